@@ -22,6 +22,7 @@ type Ingresses struct {
 type feed interface {
 	Watcher
 	// each visits every Ingress that it can see, whatever the filters say.
+	// The object is valid only during the call.
 	each(ctx context.Context, visit func(*networkingv1.Ingress)) error
 }
 

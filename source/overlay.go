@@ -46,7 +46,7 @@ func (o *overlay) Watch(ctx context.Context, update func(Update), synced func())
 	live := map[string]*networkingv1.Ingress{}
 	err := o.base.feed.each(ctx, func(ing *networkingv1.Ingress) {
 		if resource := resourceOf(ing); o.wanted[resource] != nil {
-			live[resource] = ing
+			live[resource] = ing.DeepCopy()
 		}
 	})
 	if ctx.Err() != nil {
