@@ -16,6 +16,7 @@ import (
 	"github.com/sirupsen/logrus"
 
 	"github.com/hostmaster-dns/hostmaster/pkg/controller"
+	"github.com/hostmaster-dns/hostmaster/pkg/notify/event"
 )
 
 // drainTime is how long what is waiting may delay the end.
@@ -77,6 +78,7 @@ func (p *Poster) Report(report controller.Report) {
 	l := &p.changes
 	if report.Problem.Reason != "" {
 		l = &p.problems
+		p.changes.awaited = p.changes.awaited || p.changes.singles[report.Resource]
 	}
 	if l.add(&report, time.Now()); l.reports == 1 {
 		select {
@@ -116,15 +118,18 @@ func (p *Poster) collect(all bool) (waiting bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	now := time.Now()
+	due := func(l *lane) bool { return all || l.due(now) && len(p.outbox) < maxOutbox }
+	var events []event.Event
 	// Changes go first, since good news that comes after an error would resolve its incident.
-	for _, l := range []*lane{&p.changes, &p.problems} {
-		if all || l.due(now) && len(p.outbox) < maxOutbox {
-			for _, e := range l.flush(now) {
-				e.ReportingInstance = p.opts.Instance
-				p.outbox = append(p.outbox, &letter{event: e, posted: now})
-			}
-		}
-		waiting = waiting || l.reports > 0
+	if due(&p.changes) || p.changes.awaited && due(&p.problems) {
+		events = p.changes.flush(now)
 	}
-	return waiting
+	if due(&p.problems) {
+		events = append(events, p.problems.flush(now)...)
+	}
+	for _, e := range events {
+		e.ReportingInstance = p.opts.Instance
+		p.outbox = append(p.outbox, &letter{event: e, posted: now})
+	}
+	return p.changes.reports+p.problems.reports > 0
 }

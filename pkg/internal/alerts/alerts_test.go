@@ -97,6 +97,13 @@ func lines(events []event.Event) (all []string) {
 	return all
 }
 
+func reasons(events []event.Event) (all []string) {
+	for _, e := range events {
+		all = append(all, e.Reason)
+	}
+	return all
+}
+
 func TestSingleEvents(t *testing.T) {
 	onBench(t, accept, func(t *testing.T, b *bench) {
 		for _, mute := range []func(*controller.Report){
@@ -189,6 +196,52 @@ func TestOneEventThatIsPutOffHoldsUpNoOther(t *testing.T) {
 		assert.EqualValues(t, 1, b.Dropped())
 		time.Sleep(retryFor + time.Minute)
 		assert.EqualValues(t, 2, b.Dropped())
+	})
+}
+
+func TestGoodNewsDoesNotOvertakeAnErrorThatWasPutOff(t *testing.T) {
+	ready := time.Date(2000, 1, 1, 0, 1, 10, 0, time.UTC)
+	onBench(t, func(event.Event) int {
+		if time.Now().Before(ready) {
+			return http.StatusServiceUnavailable
+		}
+		return http.StatusAccepted
+	}, func(t *testing.T, b *bench) {
+		b.Report(conflict(controller.OutcomeProblem))
+		time.Sleep(time.Until(ready))
+		b.Report(conflict(controller.OutcomeCleared))
+		assert.Equal(t, []string{"NameTaken", "Recovered"}, reasons(b.after(time.Minute)))
+	})
+}
+
+func TestAnErrorDoesNotOvertakeAChangeToItsIngress(t *testing.T) {
+	onBench(t, accept, func(t *testing.T, b *bench) {
+		for i := range 200 { // changes now pause for minutes
+			b.Report(published(fmt.Sprint("team", i), i))
+		}
+		require.Len(t, b.after(2*time.Second), 200)
+		change, problem := published("shop", 1), conflict(controller.OutcomeProblem)
+		problem.Resource, problem.Name = change.Resource, change.Name
+		b.Report(change)
+		b.Report(problem)
+		assert.Equal(t, []string{"Published", "NameTaken"}, reasons(b.after(2 * time.Second)[200:]))
+	})
+}
+
+func TestEachOutageIsLoggedOnce(t *testing.T) {
+	onBench(t, func(event.Event) int {
+		if time.Now().Minute()%10 == 0 {
+			return 0
+		}
+		return http.StatusAccepted
+	}, func(t *testing.T, b *bench) {
+		for range 2 {
+			b.Report(published("shop", 1))
+			b.Report(published("shop", 2))
+			time.Sleep(10 * time.Minute)
+		}
+		assert.Len(t, b.after(0), 4)
+		assert.Len(t, b.log.AllEntries(), 2)
 	})
 }
 

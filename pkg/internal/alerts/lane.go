@@ -36,6 +36,10 @@ type lane struct {
 	groups      map[groupKey]*group
 	reports     int
 	first, last time.Time
+	// singles are the resources whose reports may go out one by one.
+	singles map[string]bool
+	// awaited says that a later report about one of those waits in another lane.
+	awaited bool
 	// spentUntil is when the events that were sent will have been paid for with their pauses.
 	spentUntil time.Time
 }
@@ -57,7 +61,7 @@ type numbered struct {
 
 func (l *lane) add(report *controller.Report, now time.Time) {
 	if l.reports == 0 {
-		l.groups, l.first = map[groupKey]*group{}, now
+		l.groups, l.singles, l.first = map[groupKey]*group{}, map[string]bool{}, now
 	}
 	l.reports, l.last = l.reports+1, now
 
@@ -74,6 +78,7 @@ func (l *lane) add(report *controller.Report, now time.Time) {
 	if len(g.first) < examples {
 		object := event.Object{APIVersion: "networking.k8s.io/v1", Kind: "Ingress", Namespace: namespace, Name: name, UID: report.UID}
 		g.first = append(g.first, numbered{newEvent(report, object, now), l.reports})
+		l.singles[report.Resource] = true
 	}
 }
 

@@ -34,18 +34,26 @@ func (p *Poster) post(ctx context.Context, all bool) {
 	if all {
 		p.downUntil = time.Time{}
 	}
+	// The letters about one Ingress are due together, so that good news does not overtake an error.
+	due := map[string]bool{}
+	for _, l := range p.outbox {
+		if all || !time.Now().Before(l.due) {
+			due[l.event.InvolvedObject.String()] = true
+		}
+	}
+	delivered := false
 	p.outbox = slices.DeleteFunc(p.outbox, func(l *letter) bool {
 		now := time.Now()
 		if now.Sub(l.posted) > retryFor {
 			p.dropped.Add(1)
 			return true
 		}
-		if now.Before(p.downUntil) || !all && now.Before(l.due) {
+		if now.Before(p.downUntil) || !due[l.event.InvolvedObject.String()] {
 			return false
 		}
 		status, err := p.send(ctx, &l.event)
 		if err == nil {
-			p.failing = p.failing && len(p.outbox) > 1
+			delivered = true
 			return true
 		}
 		if !p.failing {
@@ -64,6 +72,9 @@ func (p *Poster) post(ctx context.Context, all bool) {
 		}
 		return false
 	})
+	if delivered && len(p.outbox) == 0 {
+		p.failing = false
+	}
 }
 
 // send returns the status zero if there was no reply.
