@@ -2,6 +2,7 @@
 package hook
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/hmac"
 	"crypto/sha1"
@@ -19,6 +20,8 @@ import (
 
 	v1 "github.com/hostmaster-dns/hostmaster/pkg/notify/api/v1"
 )
+
+const byteOrderMark = "\ufeff"
 
 // Path returns the path at which a Receiver with this token is served.
 func Path(receiver *v1.Receiver, token string) string {
@@ -99,7 +102,7 @@ func (r Request) Unique(kind v1.ReceiverType) bool {
 		var body struct {
 			Nonce json.RawMessage `json:"nonce"`
 		}
-		return json.Unmarshal(r.Body, &body) == nil && body.Nonce != nil
+		return json.Unmarshal(bytes.TrimPrefix(r.Body, []byte(byteOrderMark)), &body) == nil && body.Nonce != nil
 	}
 	return kind == v1.ReceiverGitHub || kind == v1.ReceiverBitbucket
 }
@@ -116,7 +119,7 @@ func (r Request) Payload() (Payload, error) {
 		text = cmp.Or(form.Get("payload"), text)
 	}
 	var payload Payload
-	err := json.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), &payload)
+	err := json.Unmarshal([]byte(strings.TrimPrefix(text, byteOrderMark)), &payload)
 	if err != nil && strings.Contains(contentType, "json") && strings.TrimSpace(text) != "" {
 		return nil, errors.New("the body is not JSON")
 	}

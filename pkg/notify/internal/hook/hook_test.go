@@ -74,6 +74,7 @@ func TestUnique(t *testing.T) {
 	assert.True(t, request("{}").Unique("github"))
 	assert.True(t, request("{}").Unique("bitbucket"))
 	assert.True(t, request(`{"nonce": 1}`).Unique("generic-hmac"))
+	assert.True(t, request("\ufeff"+`{"nonce": 1}`).Unique("generic-hmac"))
 	assert.False(t, request("{}").Unique("generic-hmac"))
 	assert.False(t, request(`{"nonce": 1}`).Unique("generic"))
 }

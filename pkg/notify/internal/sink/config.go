@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"go.yaml.in/yaml/v3"
 	"golang.org/x/net/http/httpguts"
-	"sigs.k8s.io/yaml"
 
 	v1 "github.com/hostmaster-dns/hostmaster/pkg/notify/api/v1"
 	"github.com/hostmaster-dns/hostmaster/pkg/notify/internal/secret"
@@ -112,10 +112,11 @@ func parseURL(what, text string, schemes ...string) (*url.URL, error) {
 	return nil, fmt.Errorf("the %s must be one URL, unquoted, that starts with %s://", what, strings.Join(schemes, ":// or "))
 }
 
+// parseHeaders keeps each value as it is written. Kubernetes' YAML library would turn 012 into 10.
 func parseHeaders(text string) (map[string]string, error) {
 	var headers map[string]string
 	if yaml.Unmarshal([]byte(text), &headers) != nil {
-		return nil, errors.New(`the Secret's headers must be a YAML map, with one "Name: value" on each line`)
+		return nil, errors.New(`the Secret's headers must be a YAML map, with one "Name: value" on each line and no name twice`)
 	}
 	for name, value := range headers {
 		headers[name] = strings.TrimSpace(value)

@@ -159,14 +159,14 @@ func TestWireFormats(t *testing.T) {
 func TestGenericHeaders(t *testing.T) {
 	m := conflict()
 	m.ReportingController = "dns\r\nX-Forged: 1"
-	headers := "\ufeffX-Team: shop\r\nX-Number: 12\r\nAuthorization: |\r\n  Token a\r\n"
+	headers := "\ufeffX-Team: shop\r\nX-Number: 012\r\nX-Version: 1.10\r\nX-Country: NO\r\nAuthorization: |\r\n  Token a\r\n"
 	got := wire(t, v1.ProviderSpec{Type: "generic-hmac"}, data("token", "\ufeffkey\r\n", "headers", headers), m)[0]
 
 	mac := hmac.New(sha256.New, []byte("key"))
 	mac.Write([]byte(got.body))
 	for name, want := range map[string]string{
 		"X-Signature": "sha256=" + hex.EncodeToString(mac.Sum(nil)), "Gotk-Component": "dns X-Forged: 1",
-		"X-Team": "shop", "X-Number": "12", "Authorization": "Token a", "X-Forged": "",
+		"X-Team": "shop", "X-Number": "012", "X-Version": "1.10", "X-Country": "NO", "Authorization": "Token a", "X-Forged": "",
 	} {
 		assert.Equal(t, want, got.header.Get(name), name)
 	}
