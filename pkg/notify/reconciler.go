@@ -167,7 +167,7 @@ func (r *reconciler[T]) publish(ctx context.Context, object T, found verdict) er
 	if equality.Semantic.DeepEqual(status, present) && (!wrote || last == found) {
 		return nil
 	}
-	if err := cluster.SetStatus(ctx, r.controller.client, r.resource, object, status); err != nil {
+	if err := r.controller.client.SetStatus(ctx, r.resource, object, status); err != nil {
 		return err
 	}
 	r.written.Store(key, found)

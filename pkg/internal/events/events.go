@@ -17,11 +17,10 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/controller"
 )
 
-// The reasons that are not those of problems. The first two are ExternalDNS's.
+// The reasons of changes, which are ExternalDNS's.
 const (
-	ReasonReady     = "RecordReady"
-	ReasonDeleted   = "RecordDeleted"
-	ReasonRecovered = "Recovered"
+	ReasonReady   = "RecordReady"
+	ReasonDeleted = "RecordDeleted"
 )
 
 const (
@@ -112,7 +111,7 @@ func (r *Recorder) noteProblem(report *controller.Report) {
 	case report.Standby:
 	case report.Outcome == controller.OutcomeCleared:
 		if !untold && report.UID != "" {
-			r.queue(r.problems, newNotice(report, ReasonRecovered, "Publish"))
+			r.queue(r.problems, newNotice(report, "Recovered", "Publish"))
 		}
 	case report.Problem.Expected:
 		r.held[about] = problemNotice(report)

@@ -7,9 +7,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/spiffe/go-spiffe/v2/spiffeid"
+
+	"github.com/hostmaster-dns/hostmaster/endpoint"
 )
 
 const (
@@ -36,7 +37,7 @@ type pattern struct {
 func ParseMatcher(flag string, values []string) (Matcher, error) {
 	var m Matcher
 	for _, value := range values {
-		items := strings.FieldsFunc(value, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+		items := endpoint.SplitList(value)
 		if len(items) == 0 {
 			// To take it for no flag at all would turn an unset variable into plain text.
 			return Matcher{}, fmt.Errorf("%s is empty: give a SPIFFE ID, or leave the flag out", flag)
@@ -66,8 +67,8 @@ func parsePattern(text string) (p pattern, err error) {
 // Empty reports whether no ID was given.
 func (m Matcher) Empty() bool { return len(m.patterns) == 0 }
 
-// Admits reports whether id is in m, for a process of the trust domain self.
-func (m Matcher) Admits(id spiffeid.ID, self spiffeid.TrustDomain) bool {
+// admits reports whether id is in m, for a process of the trust domain self.
+func (m Matcher) admits(id spiffeid.ID, self spiffeid.TrustDomain) bool {
 	return slices.ContainsFunc(m.patterns, func(p pattern) bool {
 		domain, path := p.id.TrustDomain(), p.id.Path()
 		if domain.Name() == selfDomain {

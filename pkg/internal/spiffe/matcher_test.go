@@ -25,12 +25,12 @@ func TestMatcher(t *testing.T) {
 		require.NoError(t, err)
 		var got []string
 		for _, id := range ids {
-			if m.Admits(spiffeid.RequireFromString("spiffe://"+id), spiffeid.RequireTrustDomainFromString("own")) {
+			if m.admits(spiffeid.RequireFromString("spiffe://"+id), spiffeid.RequireTrustDomainFromString("own")) {
 				got = append(got, id)
 			}
 		}
 		assert.Equal(t, want, strings.Join(got, " "), pattern)
-		assert.False(t, m.Admits(spiffeid.ID{}, spiffeid.TrustDomain{}))
+		assert.False(t, m.admits(spiffeid.ID{}, spiffeid.TrustDomain{}))
 	}
 }
 

@@ -203,7 +203,7 @@ func (s *Source) ClientTLS(servers Matcher) *tls.Config {
 func (s *Source) authorizer(peers Matcher) tlsconfig.Authorizer {
 	return func(peer spiffeid.ID, _ [][]*x509.Certificate) error {
 		own, err := s.GetX509SVID()
-		if err == nil && !peers.Admits(peer, own.ID.TrustDomain()) {
+		if err == nil && !peers.admits(peer, own.ID.TrustDomain()) {
 			err = fmt.Errorf("the SPIFFE ID %s is not authorized", peer)
 		}
 		return err

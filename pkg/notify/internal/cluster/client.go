@@ -102,8 +102,13 @@ func (c *Client) probe(ctx context.Context, client rest.Interface, resource stri
 	return nil
 }
 
+// Lasting reports whether an error is the API server's answer, as opposed to its absence.
+func Lasting(err error) bool {
+	return errors.Is(err, errUnknownKind) || apierrors.IsNotFound(err) || apierrors.IsForbidden(err) || apierrors.IsMethodNotSupported(err)
+}
+
 // SetStatus replaces the status of one of our objects, unless another has taken its name.
-func SetStatus[Status any](ctx context.Context, c *Client, resource string, object metav1.Object, status Status) error {
+func (c *Client) SetStatus(ctx context.Context, resource string, object metav1.Object, status v1.ReceiverStatus) error {
 	type operation struct {
 		Op    string `json:"op"`
 		Path  string `json:"path"`

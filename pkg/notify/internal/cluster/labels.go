@@ -2,13 +2,11 @@ package cluster
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"sync"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	expiring "k8s.io/apimachinery/pkg/util/cache"
@@ -73,11 +71,6 @@ func (l *Labels) Of(ctx context.Context, object event.Object, fresh bool) (map[s
 		return nil, unlessLasting(err)
 	}
 	return found.Labels, nil
-}
-
-// Lasting reports whether an error is the API server's answer, as opposed to its absence.
-func Lasting(err error) bool {
-	return errors.Is(err, errUnknownKind) || apierrors.IsNotFound(err) || apierrors.IsForbidden(err) || apierrors.IsMethodNotSupported(err)
 }
 
 func unlessLasting(err error) error {

@@ -15,11 +15,11 @@ import (
 
 // The limits of an outbox.
 const (
-	// MaxItems and MaxBytes bound the queue of one destination.
-	MaxItems = 2000
+	// maxItems and MaxBytes bound the queue of one destination.
+	maxItems = 2000
 	MaxBytes = 8 << 20
-	// RetryFor is the age before which no item is given up, unless it was refused for good.
-	RetryFor = 10 * time.Minute
+	// retryFor is the age before which no item is given up, unless it was refused for good.
+	retryFor = 10 * time.Minute
 
 	// lanes is the number of attempts that one destination gets at a time.
 	lanes = 16
@@ -29,10 +29,8 @@ const (
 )
 
 var (
-	// ErrFull means that the destination's queue has no room.
-	ErrFull = errors.New("the Provider's queue is full")
-	// ErrClosed means that the outbox is draining or has drained.
-	ErrClosed = errors.New("the process is stopping")
+	errFull   = errors.New("the Provider's queue is full")
+	errClosed = errors.New("the process is stopping")
 )
 
 // Item is one message for one destination.
@@ -87,14 +85,14 @@ func (o *Outbox) Put(destination, subject string, size int, item Item) error {
 	}
 	switch {
 	case o.closed:
-		return ErrClosed
-	case q.items >= MaxItems, q.items > 0 && q.bytes+size > MaxBytes:
-		return ErrFull
+		return errClosed
+	case q.items >= maxItems, q.items > 0 && q.bytes+size > MaxBytes:
+		return errFull
 	}
 	o.queues[destination] = q
 	q.items, q.bytes = q.items+1, q.bytes+size
 	lane := &q.lanes[maphash.String(o.seed, subject)%lanes]
-	*lane = append(*lane, entry{Item: item, size: size, expires: time.Now().Add(RetryFor)})
+	*lane = append(*lane, entry{Item: item, size: size, expires: time.Now().Add(retryFor)})
 	if len(*lane) == 1 {
 		first := (*lane)[0]
 		o.workers.Go(func() { o.work(destination, lane, first) })
@@ -113,7 +111,7 @@ func (o *Outbox) Len() (n int) {
 }
 
 // Drain refuses further items and goes on delivering until none is left or ctx ends. What is left
-// then is done with [ErrClosed].
+// then is done with an error.
 func (o *Outbox) Drain(ctx context.Context) {
 	o.mu.Lock()
 	o.closed = true
@@ -162,7 +160,7 @@ func (o *Outbox) deliver(e entry) error {
 		failure := asSinkError(err)
 		switch {
 		case err != nil && o.ctx.Err() != nil:
-			return ErrClosed
+			return errClosed
 		case err == nil, failure.Final, last:
 			return err
 		case pause == firstPause:
@@ -174,7 +172,7 @@ func (o *Outbox) deliver(e entry) error {
 		sleep(least, o.ctx.Done())
 		sleep(wait.Jitter(pause, 0.25)-least, o.draining)
 	}
-	return ErrClosed
+	return errClosed
 }
 
 func asSinkError(err error) sink.Error {

@@ -89,7 +89,7 @@ func TestAnOutageOfNineMinutesLosesNothingAndKeepsTheOrder(t *testing.T) {
 				return err
 			})
 		}
-		pass(RetryFor)
+		pass(retryFor)
 		assert.Equal(t, want, got)
 		assert.Empty(t, o.queues)
 	})
@@ -102,7 +102,7 @@ func TestRetriesBackOffAndEnd(t *testing.T) {
 		pass(time.Hour)
 		assert.Equal(t, []error{errDown}, i.outcomes)
 		assert.Equal(t, 1, i.delayed)
-		assert.GreaterOrEqual(t, i.attempts[len(i.attempts)-1].Sub(start), RetryFor)
+		assert.GreaterOrEqual(t, i.attempts[len(i.attempts)-1].Sub(start), retryFor)
 		assert.Less(t, len(i.attempts), 30)
 	})
 }
@@ -130,16 +130,16 @@ func TestOneBadMessageTakesNoOtherWithIt(t *testing.T) {
 
 func TestAHangingDestinationFillsOnlyItsOwnQueue(t *testing.T) {
 	inVirtualTime(t, func(t *testing.T, o *Outbox) {
-		for n := range MaxItems {
+		for n := range maxItems {
 			require.NoError(t, o.Put("dead", fmt.Sprint(n), 1, &item{send: hang}))
 		}
-		require.ErrorIs(t, o.Put("dead", "subject", 1, &item{}), ErrFull)
+		require.ErrorIs(t, o.Put("dead", "subject", 1, &item{}), errFull)
 		other := put(t, o, "other", always(nil))
 		pass(0)
 		assert.Equal(t, []error{nil}, other.outcomes)
 
-		pass(RetryFor - time.Second)
-		assert.Equal(t, MaxItems, o.Len())
+		pass(retryFor - time.Second)
+		assert.Equal(t, maxItems, o.Len())
 		pass(2 * time.Minute)
 		assert.Zero(t, o.Len(), "what has expired is not tried one by one")
 	})
@@ -148,7 +148,7 @@ func TestAHangingDestinationFillsOnlyItsOwnQueue(t *testing.T) {
 func TestBytesAreBounded(t *testing.T) {
 	inVirtualTime(t, func(t *testing.T, o *Outbox) {
 		require.NoError(t, o.Put("a", "", MaxBytes, &item{send: downFor(time.Second, errDown)}))
-		require.ErrorIs(t, o.Put("a", "", 1, &item{}), ErrFull)
+		require.ErrorIs(t, o.Put("a", "", 1, &item{}), errFull)
 		pass(time.Minute)
 		assert.NoError(t, o.Put("a", "", MaxBytes, &item{send: always(nil)}))
 	})
@@ -167,8 +167,8 @@ func TestDrain(t *testing.T) {
 		assert.Equal(t, 7*time.Second, time.Since(start))
 		assert.Equal(t, []error{nil}, recovers.outcomes)
 		for _, i := range lost {
-			assert.Equal(t, []error{ErrClosed}, i.outcomes)
+			assert.Equal(t, []error{errClosed}, i.outcomes)
 		}
-		assert.ErrorIs(t, o.Put("a", "", 1, &item{}), ErrClosed)
+		assert.ErrorIs(t, o.Put("a", "", 1, &item{}), errClosed)
 	})
 }
