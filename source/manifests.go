@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 	networkingv1 "k8s.io/api/networking/v1"
 )
 
@@ -59,7 +62,7 @@ func newManifests(paths []string, t *Translator) (*manifests, error) {
 		}
 		r := root{path: filepath.Clean(path), folder: info.IsDir()}
 		if !r.folder && !info.Mode().IsRegular() {
-			if r.pipe, err = readBounded(path); err != nil {
+			if r.pipe, err = readText(path); err != nil {
 				return nil, pathProblem(path, err)
 			}
 			r.info = info
@@ -77,41 +80,47 @@ func pathProblem(path string, err error) error {
 	return fmt.Errorf("cannot read %q: %.500s", path, strings.Join(strings.Fields(err.Error()), " "))
 }
 
-func readBounded(path string) ([]byte, error) {
+// readText returns the content of a file as UTF-8.
+func readText(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, MaxManifestSize+1))
-	if len(data) > MaxManifestSize {
+	var text bytes.Buffer
+	if info, err := file.Stat(); err == nil {
+		text.Grow(int(min(info.Size(), MaxManifestSize)) + bytes.MinRead)
+	}
+	bounded := &io.LimitedReader{R: file, N: MaxManifestSize + 1}
+	_, err = text.ReadFrom(transform.NewReader(bounded, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	if bounded.N == 0 {
 		return nil, fmt.Errorf("it is larger than %d MiB; split it", MaxManifestSize>>20)
 	}
-	return data, err
+	return text.Bytes(), err
 }
 
-// content returns the bytes of a file.
+// content returns the text of a file.
 func (m *manifests) content(path string) ([]byte, error) {
 	if i := slices.IndexFunc(m.roots, func(r root) bool { return r.path == path && r.info != nil }); i >= 0 {
 		return m.roots[i].pipe, nil
 	}
-	return readBounded(path)
+	return readText(path)
 }
 
 // readAll visits the Ingresses of every file that can be read, and returns why the others cannot.
 func (m *manifests) readAll(visit func(*networkingv1.Ingress)) (problems []error) {
 	found := m.scan()
 	for _, path := range slices.Sorted(maps.Keys(found.files)) {
-		var ingresses []*networkingv1.Ingress
+		var parts []part[*networkingv1.Ingress]
 		data, err := m.content(path)
 		if err == nil {
-			err = parseManifest(data, m.namespace, func(ing *networkingv1.Ingress) { ingresses = append(ingresses, ing) })
+			parts, err = parseManifest(data, m.namespace, nil, func(ing *networkingv1.Ingress) *networkingv1.Ingress { return ing })
 		}
 		if err != nil {
 			found.failed[path] = err
 			continue
 		}
-		for _, ing := range ingresses {
+		for _, ing := range keptIn(parts) {
 			visit(ing)
 		}
 	}

@@ -10,58 +10,31 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	strictjson "sigs.k8s.io/json"
 )
 
-// parseManifest visits the Ingresses of a YAML or JSON stream. After an error, none of them counts.
-func parseManifest(data []byte, namespace string, visit func(*networkingv1.Ingress)) error {
-	data, _, err := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	if err != nil {
-		return err
-	}
-	if len(bytes.TrimSpace(data)) == 0 {
-		return errors.New("it is empty, as a command that failed leaves it; if that is meant, remove it or write a comment in it")
-	}
-	p := manifestParser{namespace: namespace, visit: visit}
-	// YAML takes most JSON, but neither several values in a row nor every escape.
-	if documents, ok := splitJSON(data); ok {
-		for _, document := range documents {
-			if err := p.add(document, header{}); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {
+// manifestParser visits the Ingresses of YAML or JSON text. After an error, none of them counts.
+type manifestParser struct {
+	namespace string
+	visit     func(*networkingv1.Ingress)
+}
+
+func (p manifestParser) addJSON(document []byte) error { return p.add(document, header{}) }
+
+func (p manifestParser) addYAML(stream []byte) error {
+	for decoder := yaml.NewDecoder(bytes.NewReader(stream)); ; {
 		var document yaml.Node
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return err
 		}
-		if err := p.addYAML(document.Content[0]); err != nil {
+		if err := p.addNode(document.Content[0]); err != nil {
 			return fmt.Errorf("the document at line %d: %w", document.Content[0].Line, err)
 		}
 	}
-}
-
-func splitJSON(data []byte) (documents []json.RawMessage, ok bool) {
-	for decoder := json.NewDecoder(bytes.NewReader(data)); ; {
-		var document json.RawMessage
-		if err := decoder.Decode(&document); err != nil {
-			return documents, errors.Is(err, io.EOF)
-		}
-		documents = append(documents, document)
-	}
-}
-
-type manifestParser struct {
-	namespace string
-	visit     func(*networkingv1.Ingress)
 }
 
 type header struct {
@@ -79,7 +52,7 @@ func (h header) foreign() bool {
 	return grouped && group != networkingv1.GroupName && group != "extensions"
 }
 
-func (p *manifestParser) addYAML(node *yaml.Node) error {
+func (p manifestParser) addNode(node *yaml.Node) error {
 	// What is wrong inside an object of another kind is no concern of ours.
 	var h header
 	if node.Kind == yaml.MappingNode && node.Decode(&h) == nil &&
@@ -95,7 +68,10 @@ func (p *manifestParser) addYAML(node *yaml.Node) error {
 	if err != nil {
 		return errors.New("it holds a key or value that is no text, such as a template that was not rendered")
 	}
-	return p.add(document, header{})
+	if h == (header{"networking.k8s.io/v1", "Ingress"}) {
+		return p.addIngress(document, h) // spares a second search for the header
+	}
+	return p.addJSON(document)
 }
 
 // keepText makes keys, labels and annotations the text that was typed, so that `ttl: 60` needs no
@@ -128,7 +104,7 @@ func keepText(node *yaml.Node, values bool) {
 }
 
 // add takes one JSON value. The items of a typed list have no header of their own, and get implied.
-func (p *manifestParser) add(document json.RawMessage, implied header) error {
+func (p manifestParser) add(document json.RawMessage, implied header) error {
 	var object struct {
 		header
 		Items []json.RawMessage `json:"items"`
@@ -165,7 +141,7 @@ func (p *manifestParser) add(document json.RawMessage, implied header) error {
 	return nil
 }
 
-func (p *manifestParser) addIngress(document []byte, h header) error {
+func (p manifestParser) addIngress(document []byte, h header) error {
 	ing := &networkingv1.Ingress{}
 	// A misspelt or misplaced field would silently withdraw names. Older versions have other backends.
 	unknown, err := strictjson.UnmarshalStrict(document, ing)

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -89,6 +91,9 @@ func TestManifestsAsPeopleSaveThem(t *testing.T) {
 		"no quotes":       strings.ReplaceAll(cleanYAML, `"`, ""),
 		"repeated pair":   strings.Replace(cleanYAML, ttl, ttl+ttl, 1),
 		"twice the same":  cleanYAML + "...\n---\n" + cleanYAML,
+		"directive":       "# one\n---\n...\n%YAML 1.1\n---\n" + cleanYAML,
+		"earlier anchor":  "apiVersion: v1\nkind: ConfigMap\ndata: {host: &host www.example.com}\n---\n" + strings.Replace(cleanYAML, "www.example.com", "*host", 1),
+		"dashes in text":  strings.Replace(cleanYAML, ttl, ttl+"    note: |\n      ---\n    more: \"a\n---b\"\n", 1),
 		"helm template":   helmNoise + cleanYAML,
 		"old version":     strings.NewReplacer("networking.k8s.io/v1", "extensions/v1beta1", "spec:", "spec:\n  backend: {serviceName: web}").Replace(cleanYAML),
 		"List":            "apiVersion: v1\nkind: List\nitems:\n- {apiVersion: v1, kind: Service}\n- " + strings.ReplaceAll(cleanYAML, "\n", "\n  "),
@@ -181,6 +186,22 @@ func TestManifestEditsAreFollowed(t *testing.T) {
 
 	require.NoError(t, os.Rename(filepath.Dir(b), filepath.Join(dir, ".away")))
 	assert.Contains(t, strings.Join(r.takeUntil("ingress/default/one gone"), "\n"), "found ingress/default/one gone")
+}
+
+func TestEditThatLeavesSizeAndTimeIsFollowed(t *testing.T) {
+	t.Parallel()
+	synctest.Test(t, func(t *testing.T) {
+		path, saved := filepath.Join(t.TempDir(), "web.yaml"), time.Now()
+		save := func(host string) {
+			require.NoError(t, os.WriteFile(path, []byte(manifest("web", host)), 0o600))
+			require.NoError(t, os.Chtimes(path, saved, saved))
+		}
+		save("one.test")
+		r := follow(t, path)
+		r.expect("found ingress/default/web [one.test] []", "synced")
+		save("two.test")
+		r.expect("seen ingress/default/web [two.test] []")
+	})
 }
 
 // takeUntil returns the updates up to the first that ends in suffix.

@@ -35,17 +35,23 @@ type manifestWatch struct {
 type manifestFile struct {
 	// read is the state of the file when it was read. It is nil if that has to be done again.
 	read fs.FileInfo
-	err  error
-	// digest is that of the content last parsed, since a recent file is read several times.
+	// early is set if it was recent when it was read. It is read again once it no longer is.
+	early bool
+	err   error
+	// digest is that of the content last parsed.
 	digest [sha256.Size]byte
 	// hidden is set while its folder cannot be read, so that what becomes of it goes unseen.
 	hidden bool
-	// claims are those of the last content that parsed, with nil for an Ingress that has none.
-	claims []Update
+	// parts hold the claims of the last content that parsed, with nil for an Ingress that has none.
+	parts []part[Update]
+}
+
+func (m *manifests) newWatch(update func(Update)) *manifestWatch {
+	return &manifestWatch{manifests: m, claims: newLedger(update), files: map[string]*manifestFile{}, previous: m.scan()}
 }
 
 func (m *manifests) Watch(ctx context.Context, update func(Update), synced func()) error {
-	w := manifestWatch{manifests: m, claims: newLedger(update), files: map[string]*manifestFile{}, previous: m.scan()}
+	w := m.newWatch(update)
 	for _, r := range m.roots {
 		if err := w.previous.failed[r.path]; err != nil {
 			return pathProblem(r.path, err)
@@ -70,27 +76,28 @@ func (m *manifests) Watch(ctx context.Context, update func(Update), synced func(
 // file that is being saved is missing or cut short for a moment.
 func (w *manifestWatch) refresh(found listing, witnessed bool) {
 	touched := map[string]bool{} // whether the change to each resource was witnessed
-	touch := func(file *manifestFile, witnessed bool) {
-		for _, u := range file.claims {
+	touch := func(parts []part[Update], witnessed bool) {
+		for _, u := range keptIn(parts) {
 			touched[u.Resource] = witnessed
 		}
 	}
 	for path, info := range found.files {
 		file, known := w.files[path]
-		if !sameState(info, w.previous.files[path]) || known && sameState(info, file.read) {
+		if !sameState(info, w.previous.files[path]) || known && sameState(info, file.read) && (!file.early || isRecent(info)) {
 			continue
 		}
 		if !known {
 			file = &manifestFile{}
 			w.files[path] = file
 		}
-		touch(file, witnessed)
-		w.load(path, info, file)
-		touch(file, witnessed)
+		if before := file.parts; w.load(path, info, file) {
+			touch(before, witnessed)
+			touch(file.parts, witnessed)
+		}
 	}
 	for path, file := range w.files {
 		if found.lacks(path) && w.previous.lacks(path) {
-			touch(file, !file.hidden && removed(path)) // not so if its whole folder went
+			touch(file.parts, !file.hidden && removed(path)) // not so if its whole folder went
 			delete(w.files, path)
 		}
 		if found.covers(path) || found.files[path] != nil {
@@ -121,30 +128,30 @@ func sameState(a, b fs.FileInfo) bool {
 		a.Size() == b.Size() && a.Mode() == b.Mode() && a.ModTime().Equal(b.ModTime())
 }
 
-func (w *manifestWatch) load(path string, info fs.FileInfo, file *manifestFile) {
-	recent := time.Since(info.ModTime()).Abs() < timestampGrain
+func isRecent(info fs.FileInfo) bool { return time.Since(info.ModTime()).Abs() < timestampGrain }
+
+// load reads a file, and reports whether it has new content that parses.
+func (w *manifestWatch) load(path string, info fs.FileInfo, file *manifestFile) bool {
+	file.read, file.early = info, isRecent(info)
 	data, err := w.content(path)
-	if file.read = info; recent {
-		file.read = nil
-	}
 	if err != nil {
 		file.err, file.digest = err, [sha256.Size]byte{}
 		if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
 			file.read = nil
 		}
-		return
+		return false
 	}
 	digest := sha256.Sum256(data)
 	if digest == file.digest {
-		return
+		return false
 	}
-	var claims []Update
-	file.digest, file.err = digest, parseManifest(data, w.namespace, func(ing *networkingv1.Ingress) {
-		claims = append(claims, Update{Resource: resourceOf(ing), Claim: w.translator.Claim(ing)})
+	parts, err := parseManifest(data, w.namespace, file.parts, func(ing *networkingv1.Ingress) Update {
+		return Update{Resource: resourceOf(ing), Claim: w.translator.Claim(ing)}
 	})
-	if file.err == nil {
-		file.claims = claims
+	if file.digest, file.err = digest, err; err == nil {
+		file.parts = parts
 	}
+	return err == nil
 }
 
 // findProblems keeps a folder's problem for one more listing, by when its files have been read.
@@ -170,7 +177,7 @@ func (w *manifestWatch) publish(touched map[string]bool) {
 	}
 	claims, origins := map[string]*endpoint.Claim{}, map[string]string{}
 	for _, path := range slices.Sorted(maps.Keys(w.files)) {
-		for _, u := range w.files[path].claims {
+		for _, u := range keptIn(w.files[path].parts) {
 			if _, wanted := touched[u.Resource]; !wanted || u.Claim == nil {
 				continue
 			}
