@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/controller"
 	"github.com/hostmaster-dns/hostmaster/pkg/plan"
@@ -40,12 +42,7 @@ func (c *explainCommand) run(ctx context.Context, p *process) error {
 		inspections []controller.Inspection
 	)
 	err = r.ask(ctx, p, r.source, func(ctx context.Context, loop *controller.Controller) (err error) {
-		if traces, err = r.source.Explain(ctx, query.text); err != nil {
-			return err
-		}
-		if names := query.names(traces); len(names) > 0 {
-			inspections, err = loop.Inspect(ctx, names...)
-		}
+		traces, inspections, err = query.follow(ctx, r.source, loop)
 		return err
 	})
 	if err != nil {
@@ -102,15 +99,21 @@ func parseQuery(text string) (query, error) {
 	return query{text, false}, nil
 }
 
-// names returns the valid names that the query is about.
-func (q query) names(traces []source.Trace) []string {
-	switch _, err := endpoint.ParseName(q.text); {
-	case !q.isIngress && err == nil:
-		return []string{q.text}
-	case q.isIngress && len(traces) > 0 && traces[0].Claim != nil:
-		return traces[0].Claim.Names
+// follow traces the Ingresses that the query is about, and inspects its valid names. Each of the two
+// lists the cluster, since the controller's listing lacks what the filters leave out.
+func (q query) follow(ctx context.Context, from *source.Ingresses, loop *controller.Controller) (traces []source.Trace, inspections []controller.Inspection, err error) {
+	if _, invalid := endpoint.ParseName(q.text); !q.isIngress && invalid == nil {
+		group, ctx := errgroup.WithContext(ctx)
+		group.Go(func() (err error) { traces, err = from.Explain(ctx, q.text); return err })
+		group.Go(func() (err error) { inspections, err = loop.Inspect(ctx, q.text); return err })
+		err = group.Wait()
+		return traces, inspections, err
 	}
-	return nil
+	traces, err = from.Explain(ctx, q.text)
+	if q.isIngress && len(traces) > 0 && traces[0].Claim != nil && len(traces[0].Claim.Names) > 0 {
+		inspections, err = loop.Inspect(ctx, traces[0].Claim.Names...)
+	}
+	return traces, inspections, err
 }
 
 // mentions shows how each Ingress that mentions name was read.
