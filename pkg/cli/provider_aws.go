@@ -53,7 +53,7 @@ func (f *awsFlags) build(ctx context.Context, env providerEnv) (provider.Provide
 	return aws.New(ctx, c)
 }
 
-// commaLists is [splitLists] for items that may hold spaces.
+// commaLists is [endpoint.SplitList] for items that may hold spaces.
 func commaLists(values []string) []string {
 	items := strings.Split(strings.Join(values, ","), ",")
 	for i := range items {

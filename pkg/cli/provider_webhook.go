@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -23,9 +22,6 @@ func (f *webhookFlags) bind(s *section) {
 }
 
 func (f *webhookFlags) build(_ context.Context, env providerEnv) (provider.Provider, error) {
-	if f.read < 0 || f.write < 0 {
-		return nil, errors.New("--webhook-provider-read-timeout and --webhook-provider-write-timeout cannot be negative")
-	}
 	p, err := webhook.New(webhook.Config{URL: f.url, Timeout: f.read + f.write, WrapTransport: env.WrapTransport})
 	if err != nil {
 		return nil, fmt.Errorf("--webhook-provider-url: %w", err)
