@@ -40,7 +40,7 @@ type manifestFile struct {
 	err   error
 	// digest is that of the content last parsed.
 	digest [sha256.Size]byte
-	// hidden is set while its folder cannot be read, so that what becomes of it goes unseen.
+	// hidden is set from when its folder cannot be read until it is back: what became of it went unseen.
 	hidden bool
 	// parts hold the claims of the last content that parsed, with nil for an Ingress that has none.
 	parts []part[Update]
@@ -82,26 +82,27 @@ func (w *manifestWatch) refresh(found listing, witnessed bool) {
 		}
 	}
 	for path, info := range found.files {
-		file, known := w.files[path]
-		if !sameState(info, w.previous.files[path]) || known && sameState(info, file.read) && (!file.early || isRecent(info)) {
+		if !sameState(info, w.previous.files[path]) {
 			continue
 		}
-		if !known {
+		file := w.files[path]
+		if file == nil {
 			file = &manifestFile{}
 			w.files[path] = file
 		}
-		if before := file.parts; w.load(path, info, file) {
-			touch(before, witnessed)
-			touch(file.parts, witnessed)
+		stale := !sameState(info, file.read) || file.early && !isRecent(info)
+		if before := file.parts; stale && w.load(path, info, file) {
+			touch(slices.Concat(before, file.parts), witnessed && !file.hidden)
 		}
+		file.hidden = false
 	}
 	for path, file := range w.files {
 		if found.lacks(path) && w.previous.lacks(path) {
 			touch(file.parts, !file.hidden && removed(path)) // not so if its whole folder went
 			delete(w.files, path)
 		}
-		if found.covers(path) || found.files[path] != nil {
-			file.hidden = found.files[path] == nil
+		if found.files[path] == nil && found.covers(path) {
+			file.hidden = true
 		}
 	}
 	problems := w.findProblems(found)
