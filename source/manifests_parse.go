@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -54,9 +55,12 @@ func (h header) foreign() bool {
 
 func (p manifestParser) addNode(node *yaml.Node) error {
 	// What is wrong inside an object of another kind is no concern of ours.
-	var h header
+	var h struct {
+		header `yaml:",inline"`
+		Items  yaml.Node
+	}
 	if node.Kind == yaml.MappingNode && node.Decode(&h) == nil &&
-		(h.foreign() || h.APIVersion == "v1" && h.Kind != "List" && h.Kind != "Ingress") {
+		(h.foreign() || h.APIVersion == "v1" && h.Kind != "Ingress" && h.Items.IsZero()) {
 		return nil
 	}
 	keepText(node, false)
@@ -68,8 +72,8 @@ func (p manifestParser) addNode(node *yaml.Node) error {
 	if err != nil {
 		return errors.New("it holds a key or value that is no text, such as a template that was not rendered")
 	}
-	if h == (header{"networking.k8s.io/v1", "Ingress"}) {
-		return p.addIngress(document, h) // spares a second search for the header
+	if h.header == (header{"networking.k8s.io/v1", "Ingress"}) {
+		return p.addIngress(document, h.header) // spares a second search for the header
 	}
 	return p.addJSON(document)
 }
@@ -103,15 +107,22 @@ func keepText(node *yaml.Node, values bool) {
 	node.Content = pairs
 }
 
+// outline is enough of an object to tell an Ingress or a List, even if its kind is misspelt.
+type outline struct {
+	header
+	Items []json.RawMessage `json:"items"`
+	Spec  struct {
+		Rules json.RawMessage `json:"rules"`
+	} `json:"spec"`
+}
+
+func looksLikeIngress(item json.RawMessage) bool {
+	var object outline
+	return json.Unmarshal(item, &object) == nil && !object.foreign() && (object.Kind == "Ingress" || object.Spec.Rules != nil)
+}
+
 // add takes one JSON value. The items of a typed list have no header of their own, and get implied.
 func (p manifestParser) add(document json.RawMessage, implied header) error {
-	var object struct {
-		header
-		Items []json.RawMessage `json:"items"`
-		Spec  struct {
-			Rules json.RawMessage `json:"rules"`
-		} `json:"spec"`
-	}
 	switch document[0] {
 	case 'n':
 		return nil
@@ -121,6 +132,7 @@ func (p manifestParser) add(document json.RawMessage, implied header) error {
 	default:
 		return errors.New("it is plain text, not a Kubernetes object")
 	}
+	var object outline
 	err := json.Unmarshal(document, &object) // on a field of another type it still fills the rest
 	h := header{APIVersion: cmp.Or(object.APIVersion, implied.APIVersion), Kind: cmp.Or(object.Kind, implied.Kind)}
 	switch {
@@ -137,6 +149,8 @@ func (p manifestParser) add(document json.RawMessage, implied header) error {
 		return err
 	case object.Spec.Rules != nil:
 		return fmt.Errorf("it has an Ingress's rules, but its kind is %q", h.Kind)
+	case slices.ContainsFunc(object.Items, looksLikeIngress):
+		return fmt.Errorf("it has Ingresses as its items, but its kind is %q and not List", h.Kind)
 	}
 	return nil
 }

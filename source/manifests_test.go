@@ -73,6 +73,12 @@ spec: {rules: [{hosts: [a.example.com]}]}
 apiVersion: networking.k8s.io/v1
 kind: IngressClass
 ---
+apiVersion: v1
+kind: ServiceList
+items: [{spec: {ports: []}}]
+---
+items: [tea, {kind: milk}]
+---
 - {op: add, path: /spec}
 --- # the one that matters
 `
@@ -121,6 +127,8 @@ func TestManifestThatDoesNotParseIsNamedWithTheCause(t *testing.T) {
 		`unknown field "spec.rule"`:   edit("rules:", "rule:"),
 		`its kind is "Ingres"`:        edit("kind: Ingress", "kind: Ingres"),
 		`its kind is ""`:              edit("kind: Ingress\n", ""),
+		`"list" and not List`:         "apiVersion: v1\nkind: list\nitems:\n- " + strings.ReplaceAll(cleanYAML, "\n", "\n  "),
+		`"" and not List`:             `{"items": [ {` + cleanBody + `]}`,
 		"metadata.name":               edit("name: web", "name: a,external-dns/owner=x"),
 		"metadata.namespace":          edit("namespace: shop", "namespace: Shop"),
 		"spec.rules":                  edit("  - host", "    host"),
