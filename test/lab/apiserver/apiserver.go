@@ -1,5 +1,6 @@
 // Package apiserver runs a real kube-apiserver and its etcd on loopback, for tests and benchmarks.
-// It has RBAC and issues service account tokens. No controller runs beside it.
+// It has RBAC and issues service account tokens. No controller runs beside it, and a namespace
+// need not be created before it is used.
 package apiserver
 
 import (
@@ -23,8 +24,6 @@ import (
 
 // Options change how the server runs. The zero value suits most tests.
 type Options struct {
-	// RequireNamespaces refuses objects in a namespace that was not created, as a real cluster does.
-	RequireNamespaces bool
 	// Flags are further flags of kube-apiserver.
 	Flags []string
 }
@@ -64,17 +63,14 @@ func Start(o Options) (*Server, error) {
 	s.Config = &rest.Config{Host: "https://" + s.Addr, BearerToken: s.Token, QPS: -1}
 	s.Config.CAFile, s.Config.WarningHandler = s.CAFile, rest.NoWarnings{}
 
-	lenient := "ServiceAccount"
-	if !o.RequireNamespaces {
-		lenient += ",NamespaceLifecycle"
-	}
 	err = s.Launch(s.ready, append([]string{
 		"--bind-address=127.0.0.1", "--advertise-address=127.0.0.1", "--secure-port=" + strconv.Itoa(port),
 		"--cert-dir=" + s.Dir, "--etcd-servers=" + s.etcd.URL,
 		"--authorization-mode=RBAC", "--token-auth-file=tokens.csv",
 		"--service-account-key-file=signing.key", "--service-account-signing-key-file=signing.key",
 		"--service-account-issuer=" + s.Config.Host, "--service-cluster-ip-range=198.18.0.0/24",
-		"--endpoint-reconciler-type=none", "--enable-priority-and-fairness=false", "--disable-admission-plugins=" + lenient,
+		"--endpoint-reconciler-type=none", "--enable-priority-and-fairness=false",
+		"--disable-admission-plugins=ServiceAccount,NamespaceLifecycle",
 	}, o.Flags...)...)
 	if err == nil {
 		s.Kubeconfig, err = s.WriteKubeconfig(s.Addr, s.Token)
