@@ -184,6 +184,8 @@ func TestZoneFilters(t *testing.T) {
 		"private":      {aws.Config{ZoneType: aws.Private}, []string{"ZPRIVATE"}},
 		"public":       {aws.Config{ZoneType: aws.Public}, []string{"ZPUBLIC", "ZSUB", "ZOTHER"}},
 		"IDs":          {aws.Config{ZoneIDs: []string{"/hostedzone/ZSUB", "arn:aws:route53:::hostedzone/ZOTHER", "zprivate"}}, []string{"ZPRIVATE", "ZSUB", "ZOTHER"}},
+		"final slash":  {aws.Config{ZoneIDs: []string{"/hostedzone/ZSUB/"}}, []string{"ZSUB"}},
+		"no ID":        {aws.Config{ZoneIDs: []string{"/hostedzone/", "/", ""}}, nil},
 		"tag key":      {aws.Config{ZoneTags: []string{"team"}}, []string{"ZPUBLIC", "ZPRIVATE"}},
 		"all tags":     {aws.Config{ZoneTags: []string{"team = web", "env=a=b"}}, []string{"ZPUBLIC"}},
 		"domain":       {aws.Config{Domains: sub}, []string{"ZSUB"}},

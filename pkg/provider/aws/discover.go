@@ -49,7 +49,7 @@ func (a *account) refresh(ctx context.Context) error {
 
 // selects reports whether z has the configured ID and type.
 func (c *Config) selects(z *zone) bool {
-	named := func(id string) bool { return strings.HasSuffix(z.id, bareID(id)) }
+	named := func(id string) bool { return bareID(id) != "" && strings.HasSuffix(z.id, bareID(id)) }
 	return (len(c.ZoneIDs) == 0 || slices.ContainsFunc(c.ZoneIDs, named)) && (c.ZoneType == "" || c.ZoneType == z.kind)
 }
 
@@ -87,5 +87,6 @@ func hasTag(tags []types.Tag, wanted string) bool {
 
 // bareID returns a hosted zone's ID, given alone, as the API's path or as an ARN.
 func bareID(id string) string {
-	return strings.ToUpper(strings.TrimSpace(id[strings.LastIndexByte(id, '/')+1:]))
+	id = strings.TrimRight(strings.TrimSpace(id), "/")
+	return strings.ToUpper(id[strings.LastIndexByte(id, '/')+1:])
 }
