@@ -25,7 +25,8 @@ func (z *zone) Normalize(_ context.Context, wanted []endpoint.Record) ([]endpoin
 	return wanted, nil
 }
 
-// metadataOf reads both forms of property. As in ExternalDNS, a tag without a key or a value is left out.
+// metadataOf reads both forms of property. As in ExternalDNS, a tag without a key or a value is left
+// out. So is one with a space in its key, which Azure accepts and does not store.
 func metadataOf(properties endpoint.ProviderSpecific) map[string]*string {
 	metadata := map[string]*string{}
 	for _, property := range properties {
@@ -36,7 +37,7 @@ func metadataOf(properties endpoint.ProviderSpecific) map[string]*string {
 	tags, _ := properties.Get(tagsProperty)
 	for tag := range strings.FieldsFuncSeq(tags, func(r rune) bool { return r == ',' || r == '\n' }) {
 		key, text, _ := strings.Cut(tag, "=")
-		if key, text = strings.TrimSpace(key), strings.TrimSpace(text); key != "" && text != "" {
+		if key, text = strings.TrimSpace(key), strings.TrimSpace(text); len(strings.Fields(key)) == 1 && text != "" {
 			metadata[key] = &text
 		}
 	}

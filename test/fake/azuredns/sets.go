@@ -135,6 +135,7 @@ func (s *Service) parse(r *http.Request) (Set, error) {
 			err = json.Unmarshal(text, &set.TTL)
 		case field == "metadata":
 			err = json.Unmarshal(text, &set.Metadata)
+			maps.DeleteFunc(set.Metadata, func(key, _ string) bool { return strings.Contains(key, " ") }) // without a word
 		case field != s.fields[set.Type]:
 			err = fmt.Errorf("a set of type %s has no %s", set.Type, field)
 		case single(set.Type):
