@@ -55,6 +55,8 @@ func (z *zone) List(ctx context.Context, add func(endpoint.Record)) (string, err
 }
 
 // Read asks for each type apart, and for all of them at once: Azure has no request for a whole name.
+// A listing's $recordsetnamesuffix is documented to give only the names below one, and draws on the
+// far smaller quota of listings.
 func (z *zone) Read(ctx context.Context, name, recordType string) ([]endpoint.Record, error) {
 	if !endpoint.InDomain(name, z.apex) {
 		return nil, nil
