@@ -12,7 +12,6 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/route53"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go/logging"
-	"golang.org/x/time/rate"
 
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/pace"
@@ -33,8 +32,8 @@ type account struct {
 	profile     string
 	client      *route53.Client
 	credentials sdk.CredentialsProvider
-	requests    pace.Draw
-	changes     *rate.Limiter
+
+	requests, changes pace.Draw
 
 	zones []*zone
 	// parent is a zone that only Config.MatchParent would let in, if there is one.
@@ -67,8 +66,7 @@ func connect(ctx context.Context, config *Config, profile string) (*account, err
 	})
 	return &account{
 		config: config, profile: profile, client: client, credentials: loaded.Credentials,
-		requests: pace.Draw{Bucket: rate.NewLimiter(requestRate, requestBurst), Tokens: 1},
-		changes:  rate.NewLimiter(changeRate, changeBurst),
+		requests: pace.Bucket(requestRate, requestBurst), changes: pace.Bucket(changeRate, changeBurst),
 	}, nil
 }
 

@@ -13,17 +13,8 @@ import (
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/pace"
+	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/stored"
 )
-
-// swaps returns the edits of a change, and for each set that it relies on an edit that puts the
-// set back as it is: Route 53 has no other way to make a write depend on it.
-func swaps(change endpoint.Change) []endpoint.Edit {
-	edits := slices.Clip(change.Edits)
-	for i := range change.Unchanged {
-		edits = append(edits, endpoint.Edit{Old: &change.Unchanged[i], New: &change.Unchanged[i]})
-	}
-	return edits
-}
 
 func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 	batch, written, err := z.batch(changes)
@@ -47,13 +38,14 @@ func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 }
 
 // batch returns the actions for changes, and the set that each edit's New becomes. Route 53 checks
-// actions in order, so deletions make room first and aliases follow what they may point at.
+// actions in order, so deletions make room first and aliases follow what they may point at. A
+// set that a change relies on is deleted and put back, the only way to make a write depend on it.
 func (z *zone) batch(changes []endpoint.Change) ([]types.Change, map[*endpoint.Record]*types.ResourceRecordSet, error) {
 	var deletes, creates, aliases []types.Change
 	written := map[*endpoint.Record]*types.ResourceRecordSet{}
 	seen := map[endpoint.Key]bool{}
 	for _, change := range changes {
-		for _, edit := range swaps(change) {
+		for _, edit := range stored.Swaps(change) {
 			key := edit.Key()
 			if seen[key] && edit.Old == edit.New {
 				continue // two names rely on one set
@@ -86,7 +78,7 @@ func (z *zone) batch(changes []endpoint.Change) ([]types.Change, map[*endpoint.R
 
 func (z *zone) send(ctx context.Context, batch []types.Change) error {
 	a := z.account
-	err := pace.Wait(ctx, pace.Draw{Bucket: z.batches, Tokens: 1}, pace.Draw{Bucket: a.changes, Tokens: len(batch)}, a.requests)
+	err := pace.Wait(ctx, z.batches, a.changes.Times(len(batch)), a.requests)
 	if err == nil {
 		_, err = call(ctx, a, a.client.ChangeResourceRecordSets, &route53.ChangeResourceRecordSetsInput{
 			HostedZoneId: &z.id, ChangeBatch: &types.ChangeBatch{Changes: batch},

@@ -6,6 +6,6 @@ import "golang.org/x/time/rate"
 func (p *Provider) Unpace() {
 	for _, a := range p.accounts {
 		a.requests.Bucket.SetLimit(rate.Inf)
-		a.changes.SetLimit(rate.Inf)
+		a.changes.Bucket.SetLimit(rate.Inf)
 	}
 }

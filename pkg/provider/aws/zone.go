@@ -7,10 +7,11 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/route53"
 	"github.com/aws/aws-sdk-go-v2/service/route53/types"
-	"golang.org/x/time/rate"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
+	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/pace"
+	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/stored"
 )
 
 const (
@@ -24,7 +25,7 @@ type zone struct {
 	account  *account
 	id, apex string
 	kind     ZoneType
-	batches  *rate.Limiter
+	batches  pace.Draw
 
 	// denials counts the batches of several names that IAM has refused since it last allowed a write.
 	denials int
@@ -33,7 +34,7 @@ type zone struct {
 func newZone(a *account, hosted types.HostedZone) *zone {
 	z := &zone{
 		account: a, id: bareID(sdk.ToString(hosted.Id)), apex: decodeName(hosted.Name), kind: Public,
-		batches: rate.NewLimiter(rate.Every(a.config.BatchInterval), 1),
+		batches: pace.Every(a.config.BatchInterval),
 	}
 	if hosted.Config != nil && hosted.Config.PrivateZone {
 		z.kind = Private
@@ -60,7 +61,7 @@ func (z *zone) Info() provider.ZoneInfo {
 // limit bounds the sum of cost over all the sets that a batch deletes or creates.
 func limit(configured, most int, cost func(*endpoint.Record) int) provider.Limit {
 	return provider.Limit{Max: min(cmp.Or(configured, most), most), Cost: func(change endpoint.Change) (sum int) {
-		for _, edit := range swaps(change) {
+		for _, edit := range stored.Swaps(change) {
 			if edit.Old != nil {
 				sum += cost(edit.Old)
 			}

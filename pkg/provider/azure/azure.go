@@ -19,6 +19,7 @@ import (
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
+	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/cloudhttp"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/pace"
 )
 
@@ -79,15 +80,11 @@ func New(cfg Config) (*Provider, error) {
 }
 
 func connect(cfg Config) (service, error) {
-	client := &http.Client{Transport: http.DefaultTransport, Timeout: requestTimeout}
-	if cfg.WrapTransport != nil {
-		client.Transport = cfg.WrapTransport(client.Transport)
-	}
 	cloud, err := cfg.cloud()
 	if err != nil {
 		return nil, err
 	}
-	options := azcore.ClientOptions{Cloud: cloud, Transport: client}
+	options := azcore.ClientOptions{Cloud: cloud, Transport: cloudhttp.NewClient(requestTimeout, cfg.WrapTransport)}
 	options.Telemetry.ApplicationID = "hostmaster"
 	if cfg.Credential == nil {
 		if cfg.Credential, err = cfg.credential(options); err != nil {

@@ -1,10 +1,6 @@
 package azure
 
-import (
-	"golang.org/x/time/rate"
-
-	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/pace"
-)
+import "github.com/hostmaster-dns/hostmaster/pkg/provider/internal/pace"
 
 const maxQuotaShare = 10_000
 
@@ -14,15 +10,12 @@ type managerBuckets struct{ reads, writes, deletes pace.Draw }
 func newManagerBuckets(share float64) managerBuckets {
 	// A little is left over, since requests do not arrive as evenly as they leave.
 	share *= 0.9
-	return managerBuckets{reads: bucket(25*share, 250*share), writes: bucket(10*share, 200*share), deletes: bucket(10*share, 200*share)}
+	bucket := func(perSecond, burst float64) pace.Draw { return pace.Bucket(perSecond*share, int(burst*share)) }
+	return managerBuckets{reads: bucket(25, 250), writes: bucket(10, 200), deletes: bucket(10, 200)}
 }
 
 // perMinute returns a bucket that gives out no more than its share of limit in any minute: a fifth
 // at once, and the rest evenly.
 func perMinute(limit, share float64) pace.Draw {
-	return bucket(limit*share*0.8/60, limit*share*0.2)
-}
-
-func bucket(perSecond, burst float64) pace.Draw {
-	return pace.Draw{Bucket: rate.NewLimiter(rate.Limit(perSecond), max(1, int(burst))), Tokens: 1}
+	return pace.Bucket(limit*share*0.8/60, int(limit*share*0.2))
 }

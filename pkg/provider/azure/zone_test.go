@@ -142,6 +142,25 @@ func TestNoWriteIsUnconditionalOrOutsideTheZone(t *testing.T) {
 	})
 }
 
+func TestRedirectedDeletionIsNoSuccess(t *testing.T) {
+	t.Parallel()
+	fake := unmetered(false, apex)
+	redirecting := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodDelete {
+			http.Redirect(w, r, r.URL.String(), http.StatusFound)
+			return
+		}
+		fake.ServeHTTP(w, r)
+	})
+	p, err := azure.New(azure.Config{Account: accountAt("https://127.0.0.1"), Credential: azuredns.Credential{}, WrapTransport: fakes.Direct(redirecting)})
+	require.NoError(t, err)
+	zones, err := p.Zones(t.Context())
+	require.NoError(t, err)
+	f, written := fixture{t, fake, zones[0]}, address("www.example.com")
+	require.NoError(t, f.apply(nil, written))
+	assert.ErrorContains(t, f.apply(written, nil), "302")
+}
+
 func TestFailuresAreClassed(t *testing.T) {
 	onBoth(t, func(t *testing.T, private bool) {
 		f := newFixture(t, private)

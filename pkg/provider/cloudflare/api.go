@@ -13,9 +13,9 @@ import (
 	"github.com/cloudflare/cloudflare-go/v7/dns"
 	"github.com/cloudflare/cloudflare-go/v7/option"
 	"github.com/cloudflare/cloudflare-go/v7/zones"
-	"golang.org/x/time/rate"
 
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
+	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/cloudhttp"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/pace"
 )
 
@@ -23,6 +23,8 @@ import (
 // 1,140 in any five minutes, and never the 200 in a second that one address may send.
 const requestBurst, requestRate = 150, 3.3
 
+// requestTimeout goes into a call's context. The client's own timer would be left running when the
+// SDK drops a reply unclosed, as it does if the context has just ended.
 const requestTimeout = time.Minute
 
 // api holds the two services of the SDK that are used. Its root client would link all the others.
@@ -36,19 +38,12 @@ type api struct {
 func newAPI(config Config) (*api, error) {
 	a := &api{
 		credentials: credentials{token: config.Token, tokenFile: config.TokenFile, key: config.Key, email: config.Email},
-		requests:    pace.Draw{Bucket: rate.NewLimiter(requestRate, requestBurst), Tokens: 1},
+		requests:    pace.Bucket(requestRate, requestBurst),
 	}
 	if _, err := a.credentials.options(); err != nil {
 		return nil, err
 	}
-	client := &http.Client{
-		Transport: http.DefaultTransport,
-		// A redirect would take the API key along.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
-	if config.WrapTransport != nil {
-		client.Transport = config.WrapTransport(client.Transport)
-	}
+	client := cloudhttp.NewClient(0, config.WrapTransport)
 	options := []option.RequestOption{option.WithEnvironmentProduction(), option.WithHTTPClient(client), option.WithMaxRetries(0)}
 	if config.BaseURL != "" {
 		if base, err := url.Parse(config.BaseURL); err != nil || base.Host == "" {

@@ -120,7 +120,7 @@ func (z *zone) send(ctx context.Context, request *batch) (*batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := pace.Wait(ctx, pace.Draw{Bucket: z.batches, Tokens: 1}, z.api.requests); err != nil {
+	if err := pace.Wait(ctx, z.batches, z.api.requests); err != nil {
 		return nil, err
 	}
 	answer, err := call[batch](ctx, z.api, func(ctx context.Context, options ...option.RequestOption) error {

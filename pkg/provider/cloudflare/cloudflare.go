@@ -21,13 +21,10 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/unlisted"
 )
 
-// The smallest and largest page of records that Cloudflare gives.
-const (
-	MinPerPage = 5
-	MaxPerPage = 5000
-)
+// MaxPerPage is the largest page of records that Cloudflare gives.
+const MaxPerPage = 5000
 
-const zonesPerPage = 50
+const minPerPage, zonesPerPage = 5, 50
 
 // Config says how to reach an account and what to write there.
 type Config struct {
@@ -67,8 +64,8 @@ type Provider struct {
 // New checks config. It sends no request.
 func New(config Config) (*Provider, error) {
 	config.PerPage = cmp.Or(config.PerPage, MaxPerPage)
-	if config.PerPage < MinPerPage || config.PerPage > MaxPerPage {
-		return nil, fmt.Errorf("a page holds %d to %d records, not %d", MinPerPage, MaxPerPage, config.PerPage)
+	if config.PerPage < minPerPage || config.PerPage > MaxPerPage {
+		return nil, fmt.Errorf("a page holds %d to %d records, not %d", minPerPage, MaxPerPage, config.PerPage)
 	}
 	if config.BatchSize < 0 {
 		return nil, errors.New("the batch size is negative")

@@ -7,10 +7,10 @@ import (
 
 	"github.com/cloudflare/cloudflare-go/v7/dns"
 	"github.com/cloudflare/cloudflare-go/v7/option"
-	"golang.org/x/time/rate"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
+	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/pace"
 )
 
 // automaticTTL lets Cloudflare choose. It is the only TTL of a proxied record.
@@ -20,7 +20,7 @@ type zone struct {
 	config   *Config
 	api      *api
 	id, apex string
-	batches  *rate.Limiter
+	batches  pace.Draw
 	// maxBatch and maxComment are the limits of the zone's plan, in operations and characters.
 	maxBatch, maxComment int
 }
@@ -28,7 +28,7 @@ type zone struct {
 func (p *Provider) newZone(entry zoneEntry) *zone {
 	z := &zone{
 		config: &p.config, api: p.api, id: entry.ID, apex: entry.Name,
-		batches: rate.NewLimiter(rate.Every(p.config.BatchInterval), 1), maxBatch: 3500, maxComment: 500,
+		batches: pace.Every(p.config.BatchInterval), maxBatch: 3500, maxComment: 500,
 	}
 	// An international zone is named in Unicode, while its records are in A-labels.
 	if apex, err := endpoint.ParseName(entry.Name); err == nil {

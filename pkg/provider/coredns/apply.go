@@ -48,12 +48,10 @@ func valueBytes(change endpoint.Change) (n int) {
 // that fails if any of them has moved since. So no record has to remember its keys and revisions.
 func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 	var names []string
+	var relied []endpoint.Key
 	for _, change := range changes {
-		for _, edit := range change.Edits {
-			names = append(names, edit.Key().Name)
-		}
-		for _, set := range change.Unchanged {
-			names = append(names, set.Name)
+		for _, edit := range stored.Swaps(change) {
+			names, relied = append(names, edit.Key().Name), append(relied, edit.Key())
 		}
 	}
 	slices.Sort(names)
@@ -64,8 +62,8 @@ func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 	}
 	t := &transaction{layout: z.layout, read: read, puts: map[string]service{}}
 	for _, change := range changes {
-		if err := t.check(change); err != nil {
-			return provider.Conflict(err)
+		if err := stored.Check(change, read.find, read.taken); err != nil {
+			return err
 		}
 	}
 	for _, name := range names {
@@ -85,7 +83,7 @@ func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 			}
 		}
 	}
-	if err := z.commitIfUnmoved(ctx, t.conditions(names), t.ops()); err != nil {
+	if err := z.commitIfUnmoved(ctx, t.conditions(names, relied), t.ops()); err != nil {
 		return err
 	}
 	for _, do := range amend {
@@ -139,31 +137,6 @@ type transaction struct {
 	read snapshot
 	// puts are the new values of keys. One with neither host nor text is a deletion.
 	puts map[string]service
-	// relied are the sets that must still be as they were read.
-	relied []endpoint.Key
-}
-
-func (t *transaction) check(change endpoint.Change) error {
-	expect := func(key endpoint.Key, want *endpoint.Record) error {
-		t.relied = append(t.relied, key)
-		if now := gather(t.read.entries[key.Name])[key]; (now == nil) != (want == nil) || now != nil && !now.Equal(want) {
-			return fmt.Errorf("%s %s is not as it was read", key.Name, key.Type)
-		}
-		return nil
-	}
-	var problems []error
-	for _, edit := range change.Edits {
-		problems = append(problems, expect(edit.Key(), edit.Old))
-	}
-	for _, set := range change.Unchanged {
-		problems = append(problems, expect(set.Key(), &set))
-	}
-	for _, name := range change.Vacant {
-		if len(gather(t.read.entries[name])) > 0 {
-			problems = append(problems, fmt.Errorf("%s is no longer vacant", name))
-		}
-	}
-	return errors.Join(problems...)
 }
 
 // stage adds the writes of one edit, and returns the set that it leaves.
@@ -246,8 +219,8 @@ func (t *transaction) entriesOf(edit endpoint.Edit) ([]entry, error) {
 	return entries, nil
 }
 
-// conditions hold if no key of the names was written since they were read, and none that matters was deleted.
-func (t *transaction) conditions(names []string) []clientv3.Cmp {
+// conditions hold if no key of the names was written since they were read, and none of the relied sets was deleted.
+func (t *transaction) conditions(names []string, relied []endpoint.Key) []clientv3.Cmp {
 	var all []clientv3.Cmp
 	for _, name := range names {
 		notLater := func(key string) clientv3.Cmp {
@@ -255,7 +228,7 @@ func (t *transaction) conditions(names []string) []clientv3.Cmp {
 		}
 		all = append(all, notLater(t.key(name)), notLater(t.key(name)+"/").WithPrefix())
 	}
-	for _, key := range t.relied {
+	for _, key := range relied {
 		for _, e := range t.read.entries[key.Name] {
 			if e.value(key.Type) != "" {
 				all = append(all, unmoved(&e))

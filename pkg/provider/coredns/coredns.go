@@ -23,15 +23,15 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 )
 
-// The defaults of [Config].
-const (
-	DefaultURL     = "http://localhost:2379"
-	DefaultPrefix  = "/skydns/"
-	defaultTimeout = 15 * time.Second
-)
+// DefaultPrefix is the default of [Config.Prefix].
+const DefaultPrefix = "/skydns/"
 
-// keepAlive finds a dead connection under an idle watch. etcd allows one ping in five seconds.
-const keepAlive = 30 * time.Second
+const (
+	defaultURL     = "http://localhost:2379"
+	defaultTimeout = 15 * time.Second
+	// keepAlive finds a dead connection under an idle watch. etcd allows one ping in five seconds.
+	keepAlive = 30 * time.Second
+)
 
 // Config says where the records are. The zero value is that of an etcd on this host.
 type Config struct {
@@ -63,7 +63,7 @@ type Provider struct {
 func New(cfg Config) (*Provider, error) {
 	urls := endpoint.SplitList(cfg.URLs...)
 	if len(urls) == 0 {
-		urls = []string{DefaultURL}
+		urls = []string{defaultURL}
 	}
 	scheme := ""
 	for i, text := range urls {

@@ -176,7 +176,7 @@ func TestAWriteBetweenReadAndCommitIsAConflict(t *testing.T) {
 		s.put("www/0a", `{"host":"192.0.2.1","targetstrip":1}`)
 		read, err := s.snapshot(t.Context(), names)
 		require.NoError(t, err)
-		conditions := (&transaction{layout: s.layout, read: read, relied: []endpoint.Key{{Name: names[0], Type: "A"}}}).conditions(names)
+		conditions := (&transaction{layout: s.layout, read: read}).conditions(names, []endpoint.Key{{Name: names[0], Type: "A"}})
 		s.put("www-2/0a", `{"host":"192.0.2.3","targetstrip":1}`)
 		require.NoError(t, s.commitIfUnmoved(t.Context(), conditions, nil), "a neighbour is no conflict")
 		interfere()

@@ -87,6 +87,10 @@ type snapshot struct {
 	revision int64
 }
 
+func (s snapshot) find(key endpoint.Key) *endpoint.Record { return gather(s.entries[key.Name])[key] }
+
+func (s snapshot) taken(name string) bool { return len(gather(s.entries[name])) > 0 }
+
 func (z *zone) snapshot(ctx context.Context, names []string) (snapshot, error) {
 	var ops []clientv3.Op
 	for _, name := range names {

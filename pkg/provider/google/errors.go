@@ -1,6 +1,7 @@
 package google
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,11 +34,7 @@ func classify(err error, notFound func(error) error) error {
 	because := func(reasons ...string) bool {
 		return slices.ContainsFunc(reply.Errors, func(item googleapi.ErrorItem) bool { return slices.Contains(reasons, item.Reason) })
 	}
-	message := reply.Message
-	if message == "" {
-		message = http.StatusText(reply.Code)
-	}
-	err = fmt.Errorf("HTTP %d from Cloud DNS: %s", reply.Code, oneLine(message))
+	err = fmt.Errorf("HTTP %d from Cloud DNS: %s", reply.Code, oneLine(cmp.Or(reply.Message, http.StatusText(reply.Code))))
 	switch code := reply.Code; {
 	case code == http.StatusTooManyRequests, because("rateLimitExceeded", "userRateLimitExceeded"):
 		return provider.Throttled(err, pace.RetryAfter(reply.Header))

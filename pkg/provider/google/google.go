@@ -18,12 +18,12 @@ import (
 	"cloud.google.com/go/auth/credentials"
 	"cloud.google.com/go/auth/httptransport"
 	"cloud.google.com/go/compute/metadata"
-	"golang.org/x/time/rate"
 	dns "google.golang.org/api/dns/v1"
 	"google.golang.org/api/option"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
+	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/cloudhttp"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/pace"
 )
 
@@ -82,11 +82,7 @@ func New(ctx context.Context, cfg Config) (*Provider, error) {
 	}
 	api.BasePath = strings.TrimSuffix(cmp.Or(cfg.Endpoint, api.BasePath), "/") + "/"
 	api.UserAgent = "hostmaster"
-	return &Provider{
-		cfg: cfg, api: api,
-		reads:  pace.Draw{Bucket: rate.NewLimiter(25, 250), Tokens: 1},
-		writes: pace.Draw{Bucket: rate.NewLimiter(5, 100), Tokens: 1},
-	}, nil
+	return &Provider{cfg: cfg, api: api, reads: pace.Bucket(25, 250), writes: pace.Bucket(5, 100)}, nil
 }
 
 func newClient(cfg Config) (client *http.Client, err error) {
@@ -96,14 +92,7 @@ func newClient(cfg Config) (client *http.Client, err error) {
 			return nil, fmt.Errorf("no Google credentials from GOOGLE_APPLICATION_CREDENTIALS or Workload Identity: %w", err)
 		}
 	}
-	client = &http.Client{
-		Transport: http.DefaultTransport, Timeout: requestTimeout,
-		// The token is added below the client, so it would follow a redirect to any host.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
-	if cfg.WrapTransport != nil {
-		client.Transport = cfg.WrapTransport(client.Transport)
-	}
+	client = cloudhttp.NewClient(requestTimeout, cfg.WrapTransport)
 	signIn := *cfg.Credentials
 	signIn.TokenProvider = classedTokens{signIn.TokenProvider}
 	return client, httptransport.AddAuthorizationMiddleware(client, &signIn)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"golang.org/x/time/rate"
 	dns "google.golang.org/api/dns/v1"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
@@ -28,8 +27,7 @@ type zone struct {
 }
 
 func newZone(p *Provider, name, apex string) *zone {
-	interval := pace.Draw{Bucket: rate.NewLimiter(rate.Every(p.cfg.BatchInterval), 1), Tokens: 1}
-	return &zone{Provider: p, name: name, apex: apex, interval: interval}
+	return &zone{Provider: p, name: name, apex: apex, interval: pace.Every(p.cfg.BatchInterval)}
 }
 
 // Info gives every zone the same view. With a view of their own, the names of a private zone

@@ -14,6 +14,7 @@ import (
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
+	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/stored"
 )
 
 const (
@@ -110,8 +111,8 @@ func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 	defer z.mu.Unlock()
 	staged := map[string][]recordSet{}
 	for _, change := range changes {
-		if err := z.checkUnmoved(change); err != nil {
-			return provider.Conflict(err)
+		if err := stored.Check(change, z.find, z.taken); err != nil {
+			return err
 		}
 		for _, edit := range change.Edits {
 			if err := z.stage(staged, edit); err != nil {
@@ -128,45 +129,21 @@ func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 	for _, change := range changes {
 		for _, edit := range change.Edits {
 			if edit.New != nil {
-				*edit.New = *z.stored(edit.Key()).Clone()
+				*edit.New = *z.find(edit.Key()).Clone()
 			}
 		}
 	}
 	return nil
 }
 
-func (z *zone) stored(key endpoint.Key) *endpoint.Record {
+func (z *zone) find(key endpoint.Key) *endpoint.Record {
 	if set := find(z.nodes[key.Name].sets, dns.StringToType[key.Type]); set != nil {
 		return &set.Record
 	}
 	return nil
 }
 
-// checkUnmoved fails unless all that the change relies on is as it was read.
-func (z *zone) checkUnmoved(change endpoint.Change) error {
-	check := func(key endpoint.Key, read *endpoint.Record) error {
-		if now := z.stored(key); (now == nil) != (read == nil) || now != nil && !now.Equal(read) {
-			return fmt.Errorf("%s %s is not as it was read", key.Name, key.Type)
-		}
-		return nil
-	}
-	for _, edit := range change.Edits {
-		if err := check(edit.Key(), edit.Old); err != nil {
-			return err
-		}
-	}
-	for _, set := range change.Unchanged {
-		if err := check(set.Key(), &set); err != nil {
-			return err
-		}
-	}
-	for _, name := range change.Vacant {
-		if len(z.nodes[name].sets) > 0 {
-			return fmt.Errorf("%s is no longer vacant", name)
-		}
-	}
-	return nil
-}
+func (z *zone) taken(name string) bool { return len(z.nodes[name].sets) > 0 }
 
 func (z *zone) stage(staged map[string][]recordSet, edit endpoint.Edit) error {
 	key := edit.Key()

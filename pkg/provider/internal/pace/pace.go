@@ -17,14 +17,25 @@ import (
 // Draw is what one request takes from one bucket.
 type Draw struct {
 	Bucket *rate.Limiter
-	Tokens int
+	tokens int
 }
+
+// Bucket returns a draw of one token from a new, full bucket.
+func Bucket(perSecond float64, burst int) Draw {
+	return Draw{rate.NewLimiter(rate.Limit(perSecond), max(1, burst)), 1}
+}
+
+// Every returns a draw that keeps requests at least interval apart.
+func Every(interval time.Duration) Draw { return Bucket(float64(rate.Every(interval)), 1) }
+
+// Times returns a draw of n tokens from the same bucket.
+func (d Draw) Times(n int) Draw { return Draw{d.Bucket, n} }
 
 // Wait returns once every bucket has given its tokens. If ctx would end first, the error is a
 // throttle, since nothing was sent.
 func Wait(ctx context.Context, draws ...Draw) error {
 	for _, draw := range draws {
-		if err := draw.Bucket.WaitN(ctx, min(draw.Tokens, draw.Bucket.Burst())); err != nil {
+		if err := draw.Bucket.WaitN(ctx, min(draw.tokens, draw.Bucket.Burst())); err != nil {
 			return provider.Throttled(err, 0)
 		}
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/time/rate"
 
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 )
@@ -33,7 +32,7 @@ func TestPageSitsOutAThrottle(t *testing.T) {
 func TestAnEmptyBucketIsAThrottle(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	draw := Draw{Bucket: rate.NewLimiter(rate.Every(time.Hour), 1), Tokens: 1}
+	draw := Every(time.Hour)
 	require.NoError(t, Wait(ctx, draw))
 	kind, _ := provider.Classify(Wait(ctx, draw))
 	assert.Equal(t, provider.FailureThrottled, kind)

@@ -1,4 +1,5 @@
-// Package stored puts what a service returns into the form that the provider contract asks for.
+// Package stored holds what providers share in dealing with stored sets: the form that the contract
+// asks for, and the comparison with what a change relies on.
 package stored
 
 import (
