@@ -6,13 +6,11 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/test/fake/route53"
-	"github.com/hostmaster-dns/hostmaster/test/lab"
 )
 
 const (
@@ -56,15 +54,14 @@ func route53Set(r endpoint.Record) route53.Set {
 
 type route53Backend struct {
 	*route53.Service
-	url    string
-	zones  map[string]*route53.Zone
-	writes int
+	url   string
+	zones map[string]*route53.Zone
 }
 
 func startRoute53(t *testing.T) *route53Backend {
 	b := &route53Backend{Service: route53.New(), zones: map[string]*route53.Zone{}}
 	// Each run starts with a full quota of its own, and a test makes many in quick succession.
-	b.Unlimit()
+	b.Unmetered = true
 	for _, name := range testZones() {
 		b.zones[name] = b.AddZone(route53.Zone{Name: name})
 	}
@@ -90,10 +87,7 @@ func (b *route53Backend) Edit(remove, add []string) error {
 	})
 }
 
-func (b *route53Backend) Writes() (int, error) {
-	b.writes += b.Calls()["ChangeResourceRecordSets"]
-	return b.writes, nil
-}
+func (b *route53Backend) Writes() (int, error) { return b.Accepted(), nil }
 
 func TestLoopOnRoute53(t *testing.T) {
 	t.Parallel()
@@ -220,17 +214,12 @@ func TestRoute53RefusalsStopNothingElse(t *testing.T) {
 	w.want(numbered(20, "app#.example.com A 192.0.2.10")...)
 }
 
-func TestRoute53ThrottlesLostRepliesAndNewZones(t *testing.T) {
+func TestRoute53DeniedZoneThrottlesLostRepliesAndNewZone(t *testing.T) {
 	t.Parallel()
 	b := startRoute53(t)
-	w := newWorld(t, b)
-	w.start("--interval=2s", "--min-event-sync-interval=1s").get("/readyz")
-	b.Throttle(3)
-	b.LoseReplies(1)
-	w.put(web("shop/cart", "cart.example.com cart.example.net", "192.0.2.10"))
-	w.await("cart.example.com A 192.0.2.10")
-	late := b.AddZone(route53.Zone{Name: "example.net"})
-	require.Eventually(t, func() bool {
-		return slices.Contains(route53Lines(late.Sets()), "cart.example.net 300 A 192.0.2.10")
-	}, lab.Patience, 100*time.Millisecond)
+	b.zones["example.org"].Deny(true)
+	weatherTrouble(newWorld(t, b), &b.Meter, "AccessDenied", func(apex string) func() int {
+		zone := b.AddZone(route53.Zone{Name: apex})
+		return func() int { return len(route53Lines(zone.Sets())) }
+	})
 }

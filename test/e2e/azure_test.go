@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"encoding/json"
-	"encoding/pem"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -34,9 +33,8 @@ func startAzure(t *testing.T, provider string) azureBackend {
 	fields["aadClientId"], fields["aadClientSecret"] = azuredns.ClientID, azuredns.ClientSecret
 	account, err := json.Marshal(fields)
 	require.NoError(t, err)
-	config, roots := filepath.Join(t.TempDir(), "azure.json"), filepath.Join(t.TempDir(), "ca.crt")
+	config, roots := filepath.Join(t.TempDir(), "azure.json"), certificateFile(t, server)
 	require.NoError(t, os.WriteFile(config, account, 0o600))
-	require.NoError(t, os.WriteFile(roots, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
 	return azureBackend{service, []string{"--provider=" + provider, "--azure-config-file=" + config, "--azure-quota-share=100", "SSL_CERT_FILE=" + roots}}
 }
 
@@ -157,7 +155,7 @@ func TestAzureDeniedZoneThrottlesLostRepliesAndNewZone(t *testing.T) {
 		}
 		return nil
 	})
-	weatherTrouble(newWorld(t, b), &b.Meter, func(apex string) func() int {
+	weatherTrouble(newWorld(t, b), &b.Meter, "403", func(apex string) func() int {
 		b.AddZone(apex)
 		return func() int { return len(b.lines(apex)) }
 	})

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -14,13 +13,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hostmaster-dns/hostmaster/test/fake/cloudflare"
+	"github.com/hostmaster-dns/hostmaster/test/lab"
 )
 
 type cloudflareBackend struct {
 	*cloudflare.Service
-	url    string
-	zones  map[string]*cloudflare.Zone
-	writes int
+	url   string
+	zones map[string]*cloudflare.Zone
 }
 
 func startCloudflare(t *testing.T) *cloudflareBackend {
@@ -54,24 +53,17 @@ func (b *cloudflareBackend) Records() (lines []string, _ error) {
 
 func (b *cloudflareBackend) Edit(remove, add []string) error {
 	for i, line := range slices.Concat(remove, add) {
-		parts := strings.SplitN(line, " ", 4)
-		ttl, err := strconv.Atoi(parts[1])
-		if err != nil {
-			return err
-		}
-		if zone := b.zones[closestZone(parts[0])]; i < len(remove) {
-			zone.Remove(parts[0], parts[3])
+		l := parseRecordLine(line)
+		if zone := b.zones[lab.ZoneOf(l.name, testZones())]; i < len(remove) {
+			zone.Remove(l.name, l.value)
 		} else {
-			zone.Add(cloudflare.Record{Name: parts[0], TTL: ttl, Type: parts[2], Content: parts[3]})
+			zone.Add(cloudflare.Record{Name: l.name, TTL: l.ttl, Type: l.recordType, Content: l.value})
 		}
 	}
 	return nil
 }
 
-func (b *cloudflareBackend) Writes() (int, error) {
-	b.writes += b.Calls()["BatchRecords"]
-	return b.writes, nil
-}
+func (b *cloudflareBackend) Writes() (int, error) { return b.Accepted(), nil }
 
 func TestLoopOnCloudflare(t *testing.T) {
 	t.Parallel()
@@ -131,18 +123,14 @@ func TestCloudflareRefusalsStopNothingElse(t *testing.T) {
 	}
 }
 
-func TestCloudflareThrottlesAndLostReplies(t *testing.T) {
+func TestCloudflareDeniedZoneThrottlesLostRepliesAndNewZone(t *testing.T) {
 	t.Parallel()
 	b := startCloudflare(t)
-	w := newWorld(t, b)
-	w.start("--interval=1h", "--min-event-sync-interval=1s").get("/readyz")
-	b.Throttle(2)
-	b.LoseReplies(1)
-	for _, address := range []string{"192.0.2.10", "192.0.2.11"} {
-		w.put(web("shop/cart", "cart.example.com", address))
-		w.await("cart.example.com A " + address)
-	}
-	w.wantTXT(mark("a-cart.example.com", "shop/cart"))
+	b.zones["example.org"].Deny(true)
+	weatherTrouble(newWorld(t, b), &b.Meter, "403", func(apex string) func() int {
+		zone := b.AddZone(cloudflare.Zone{Name: apex})
+		return func() int { return len(zone.Records()) }
+	})
 }
 
 func TestCloudflareStart(t *testing.T) {

@@ -5,11 +5,9 @@ import (
 	"crypto/rand"
 	"crypto/tls"
 	"encoding/json"
-	"encoding/pem"
 	"io"
 	"net"
 	"net/http/httptest"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -165,13 +163,12 @@ func TestCoreDNSOverTLS(t *testing.T) {
 			}
 		}
 	}()
-	require.NoError(t, os.WriteFile(b.Path("ca.pem"), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: donor.Certificate().Raw}), 0o600))
 
 	w := newWorld(t, b)
 	w.use("ETCD_URLS=https://" + listener.Addr().String())
 	w.put(web("shop/cart", "cart.example.com", "192.0.2.10"))
 	w.once(1, "ETCD_CA_FILE="+b.Path("absent.pem")).says("ETCD_CA_FILE")
-	w.once(0, "ETCD_CA_FILE="+b.Path("ca.pem"), "ETCD_TLS_SERVER_NAME=example.com")
+	w.once(0, "ETCD_CA_FILE="+certificateFile(t, donor), "ETCD_TLS_SERVER_NAME=example.com")
 	w.want("cart.example.com A 192.0.2.10")
 	w.idle(0, "ETCD_TLS_INSECURE=yes")
 }

@@ -1,21 +1,31 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/test/lab"
 )
 
-// closestZone returns the longest of [testZones] that holds name.
-func closestZone(name string) (closest string) {
-	for _, zone := range testZones() {
-		if endpoint.InDomain(name, zone) && len(zone) > len(closest) {
-			closest = zone
-		}
-	}
-	return closest
+// recordLine is a backend's line, in its parts.
+type recordLine struct {
+	name, recordType, value string
+	ttl                     int
+}
+
+func parseRecordLine(line string) recordLine {
+	parts := strings.SplitN(line, " ", 4)
+	ttl, _ := strconv.Atoi(parts[1]) // lines come from tests and backends, which always give one
+	return recordLine{name: parts[0], ttl: ttl, recordType: parts[2], value: parts[3]}
+}
+
+// String gives a record without a TTL the usual default.
+func (l recordLine) String() string {
+	return fmt.Sprint(strings.TrimSuffix(l.name, "."), " ", cmp.Or(l.ttl, 300), " ", l.recordType, " ", strings.TrimSuffix(l.value, "."))
 }
 
 // editSets carries out [backend.Edit] on a service that stores whole sets. put deletes a set that has no values.
@@ -27,18 +37,18 @@ func editSets(b backend, remove, add []string, put func(apex string, set endpoin
 	lines = append(slices.DeleteFunc(lines, func(line string) bool { return slices.Contains(remove, line) }), add...)
 	done := map[endpoint.Key]bool{}
 	for _, edited := range slices.Concat(remove, add) {
-		set := endpoint.Record{Name: strings.Fields(edited)[0], Type: strings.Fields(edited)[2]}
+		at := parseRecordLine(edited)
+		set := endpoint.Record{Name: at.name, Type: at.recordType}
 		if done[set.Key()] {
 			continue
 		}
 		done[set.Key()] = true
 		for _, line := range lines {
-			if parts := strings.SplitN(line, " ", 4); parts[0] == set.Name && parts[2] == set.Type {
-				_, _ = fmt.Sscan(parts[1], &set.TTL)
-				set.Values = append(set.Values, parts[3])
+			if l := parseRecordLine(line); l.name == set.Name && l.recordType == set.Type {
+				set.TTL, set.Values = endpoint.TTL(l.ttl), append(set.Values, l.value)
 			}
 		}
-		if err := put(closestZone(set.Name), set); err != nil {
+		if err := put(lab.ZoneOf(set.Name, testZones()), set); err != nil {
 			return err
 		}
 	}

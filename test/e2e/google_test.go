@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
-	"github.com/hostmaster-dns/hostmaster/test/fake"
 	"github.com/hostmaster-dns/hostmaster/test/fake/clouddns"
 )
 
@@ -109,20 +108,8 @@ func TestGoogleDeniedZoneThrottlesLostRepliesAndNewZone(t *testing.T) {
 		}
 		return nil
 	})
-	weatherTrouble(newWorld(t, b), &b.Meter, func(apex string) func() int {
+	weatherTrouble(newWorld(t, b), &b.Meter, "403", func(apex string) func() int {
 		b.AddZone(clouddns.Zone{Name: "later", DNSName: apex + "."})
 		return func() int { return len(b.lines("later")) }
 	})
-}
-
-// weatherTrouble needs a service that denies example.org. addZone returns a count of the new zone's records.
-func weatherTrouble(w *world, meter *fake.Meter, addZone func(apex string) (records func() int)) {
-	meter.Throttle(2)
-	meter.LoseReplies(2)
-	w.put(web("shop/cart", "cart.example.com cart.example.org cart.example.net", "192.0.2.10"))
-	w.start("--interval=1s").says("example.org", "403")
-	w.await("cart.example.com A 192.0.2.10")
-	w.wantTXT(mark("a-cart.example.com", "shop/cart"))
-	records := addZone("example.net")
-	until(w.T, "the new zone has the name and its ownership record", func() bool { return records() == 2 })
 }

@@ -2,13 +2,9 @@ package e2e
 
 import (
 	"encoding/xml"
-	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"slices"
-	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -30,28 +26,20 @@ func startMoto(t *testing.T) *lab.Moto {
 type motoBackend struct {
 	moto *lab.Moto
 	ids  map[string]string
-	// url leads to moto through a proxy that counts the writes.
-	url    string
-	writes atomic.Int32
+	// url leads to moto through the counter.
+	url string
+	*writeCounter
 }
 
 func newMotoBackend(t *testing.T, moto *lab.Moto) *motoBackend {
 	t.Helper()
-	b := &motoBackend{moto: moto, ids: map[string]string{}}
+	b := &motoBackend{moto: moto, ids: map[string]string{}, writeCounter: countWrites(t, moto.URL)}
 	for _, name := range testZones() {
 		id, err := moto.AddZone(name)
 		require.NoError(t, err)
 		b.ids[name] = id
 	}
-	target, err := url.Parse(moto.URL)
-	require.NoError(t, err)
-	proxy := httputil.NewSingleHostReverseProxy(target)
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method == http.MethodPost {
-			b.writes.Add(1)
-		}
-		proxy.ServeHTTP(w, r)
-	}))
+	server := httptest.NewServer(b.writeCounter)
 	t.Cleanup(server.Close)
 	b.url = server.URL
 	return b
@@ -102,8 +90,6 @@ func (b *motoBackend) Edit(remove, add []string) error {
 		return b.moto.Route53("/"+b.ids[apex]+"/rrset", request, &struct{}{})
 	})
 }
-
-func (b *motoBackend) Writes() (int, error) { return int(b.writes.Load()), nil }
 
 func TestLoopOnMoto(t *testing.T) {
 	t.Parallel()

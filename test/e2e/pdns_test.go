@@ -2,26 +2,21 @@ package e2e
 
 import (
 	"encoding/json"
-	"encoding/pem"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
-	"os"
-	"slices"
-	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/test/lab"
 )
 
 // pdnsBackend is reached through a proxy with TLS, which counts the writes.
 type pdnsBackend struct {
 	*lab.PowerDNS
-	proxy  *httptest.Server
-	writes atomic.Int32
+	*writeCounter
+	flags []string
 }
 
 type pdnsSet struct {
@@ -40,26 +35,13 @@ func startPowerDNS(t *testing.T) *pdnsBackend {
 	server, err := lab.StartPowerDNS(testZones()...)
 	require.NoError(t, err)
 	t.Cleanup(server.Close)
-	target, err := url.Parse(server.URL)
-	require.NoError(t, err)
-	b := &pdnsBackend{PowerDNS: server}
-	b.proxy = httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Method != http.MethodGet {
-			b.writes.Add(1)
-		}
-		r.Close = true
-		httputil.NewSingleHostReverseProxy(target).ServeHTTP(w, r)
-	}))
-	t.Cleanup(b.proxy.Close)
-	require.NoError(t, os.WriteFile(b.Path("ca.pem"), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: b.proxy.Certificate().Raw}), 0o600))
-	return b
+	counter := countWrites(t, server.URL)
+	proxy := httptest.NewTLSServer(counter)
+	t.Cleanup(proxy.Close)
+	return &pdnsBackend{server, counter, withFlags(server.Flags(), "--pdns-server="+proxy.URL, "--tls-ca="+certificateFile(t, proxy))}
 }
 
-func (b *pdnsBackend) Flags() []string {
-	return withFlags(b.PowerDNS.Flags(), "--pdns-server="+b.proxy.URL, "--tls-ca="+b.Path("ca.pem"))
-}
-
-func (b *pdnsBackend) Writes() (int, error) { return int(b.writes.Load()), nil }
+func (b *pdnsBackend) Flags() []string { return b.flags }
 
 func (b *pdnsBackend) Records() (lines []string, _ error) {
 	for _, zone := range testZones() {
@@ -83,24 +65,20 @@ func (b *pdnsBackend) Records() (lines []string, _ error) {
 }
 
 func (b *pdnsBackend) Edit(remove, add []string) error {
-	lines, err := b.Records()
-	lines = append(slices.DeleteFunc(lines, func(line string) bool { return slices.Contains(remove, line) }), add...)
-	for _, touched := range slices.Concat(remove, add) {
-		at := parseRecordLine(touched)
-		set := pdnsSet{Name: at.name + ".", Type: at.recordType, TTL: at.ttl, ChangeType: "REPLACE", Records: []pdnsValue{}}
-		for _, line := range lines {
-			if l := parseRecordLine(line); l.name == at.name && l.recordType == at.recordType {
-				if l.recordType == "CNAME" {
-					l.value += "."
-				}
-				set.Records = append(set.Records, pdnsValue{l.value})
+	return editSets(b, remove, add, func(apex string, record endpoint.Record) error {
+		set := pdnsSet{Name: record.Name + ".", Type: record.Type, TTL: int(record.TTL), ChangeType: "REPLACE", Records: []pdnsValue{}}
+		for _, value := range record.Values {
+			if set.Type == "CNAME" {
+				value += "."
 			}
+			set.Records = append(set.Records, pdnsValue{value})
 		}
-		if body, _ := json.Marshal(map[string][]pdnsSet{"rrsets": {set}}); err == nil {
-			_, err = b.Call(http.MethodPatch, "/zones/"+lab.ZoneOf(at.name, testZones())+".", string(body))
+		body, err := json.Marshal(map[string][]pdnsSet{"rrsets": {set}})
+		if err == nil {
+			_, err = b.Call(http.MethodPatch, "/zones/"+apex+".", string(body))
 		}
-	}
-	return err
+		return err
+	})
 }
 
 func TestLoopOnPowerDNS(t *testing.T) {

@@ -1,11 +1,8 @@
 package e2e
 
 import (
-	"cmp"
-	"fmt"
 	"net/http/httptest"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -16,23 +13,6 @@ import (
 	"github.com/hostmaster-dns/hostmaster/test/fake/plugin"
 	"github.com/hostmaster-dns/hostmaster/test/lab"
 )
-
-// recordLine is a backend's line, in its parts.
-type recordLine struct {
-	name, recordType, value string
-	ttl                     int
-}
-
-func parseRecordLine(line string) recordLine {
-	parts := strings.SplitN(line, " ", 4)
-	ttl, _ := strconv.Atoi(parts[1]) // lines come from tests and backends, which always give one
-	return recordLine{name: parts[0], ttl: ttl, recordType: parts[2], value: parts[3]}
-}
-
-// String gives a record without a TTL the usual default.
-func (l recordLine) String() string {
-	return fmt.Sprint(strings.TrimSuffix(l.name, "."), " ", cmp.Or(l.ttl, 300), " ", l.recordType, " ", strings.TrimSuffix(l.value, "."))
-}
 
 type pluginBackend struct {
 	*plugin.Plugin

@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"sync"
+	"sync/atomic"
 )
 
 // Throttled is the name under which [Meter.Calls] counts the requests that were over a rate limit.
@@ -14,9 +15,13 @@ const Throttled = "throttled"
 
 // Meter counts a service's requests and injects faults. The zero value is ready.
 type Meter struct {
+	// Unmetered lifts the service's rate limits. Set it before the first request.
+	Unmetered bool
+
 	mu             sync.Mutex
 	calls          map[string]int
 	throttle, lose int
+	accepted       atomic.Int32
 }
 
 // Calls returns how often each operation was asked for since the last call of Calls.
@@ -64,8 +69,14 @@ func (m *Meter) Admit(operation string, within bool) bool {
 	return true
 }
 
-// Lost reports whether the reply to a write is one that LoseReplies asked to lose.
-func (m *Meter) Lost() bool { return m.take(&m.lose) }
+// Accept counts a write that took effect, and reports whether LoseReplies asked to lose its reply.
+func (m *Meter) Accept() (lost bool) {
+	m.accepted.Add(1)
+	return m.take(&m.lose)
+}
+
+// Accepted counts the writes through the API that took effect.
+func (m *Meter) Accepted() int { return int(m.accepted.Load()) }
 
 func (m *Meter) take(n *int) bool {
 	m.mu.Lock()
@@ -73,6 +84,24 @@ func (m *Meter) take(n *int) bool {
 	left := *n > 0
 	*n = max(0, *n-1)
 	return left
+}
+
+// Interceptor lets a test refuse requests with a service's own type of error. The zero value refuses none.
+type Interceptor[Refusal any] struct {
+	refuse atomic.Pointer[func(operation, zone string) *Refusal]
+}
+
+// Intercept has refuse asked about each request, one at a time. Where it returns nil the request goes on.
+func (i *Interceptor[Refusal]) Intercept(refuse func(operation, zone string) *Refusal) {
+	i.refuse.Store(&refuse)
+}
+
+// Intercepted returns the test's refusal of a request, or nil. The service calls it under its lock.
+func (i *Interceptor[Refusal]) Intercepted(operation, zone string) *Refusal {
+	if refuse := i.refuse.Load(); refuse != nil {
+		return (*refuse)(operation, zone)
+	}
+	return nil
 }
 
 // Direct returns a WrapTransport that hands requests to a service without a socket, so that both

@@ -106,7 +106,7 @@ func unpaced(t *testing.T, url string) *aws.Provider {
 func TestConformance(t *testing.T) {
 	t.Parallel()
 	service := route53.New()
-	service.Unlimit()
+	service.Unmetered = true
 	service.AddZone(route53.Zone{Name: "example.com"})
 	server := httptest.NewServer(service)
 	t.Cleanup(server.Close)

@@ -60,7 +60,7 @@ func TestConformance(t *testing.T) {
 		t.Run(string(plan), func(t *testing.T) {
 			t.Parallel()
 			service := emulated.New()
-			service.Unlimit()
+			service.Unmetered = true
 			service.AddZone(emulated.Zone{Name: "example.com", Plan: plan})
 			server := httptest.NewServer(service)
 			t.Cleanup(server.Close)

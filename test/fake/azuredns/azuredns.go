@@ -87,21 +87,18 @@ func Forbidden() *Refusal {
 // Service is the fake. It starts nothing, so it can be served or called directly.
 type Service struct {
 	fake.Meter
-	// Unmetered lifts the request quotas, and PageSize lowers the most items in a page. Set them
-	// before the first request.
-	Unmetered bool
-	PageSize  int
+	fake.Interceptor[Refusal]
+	// PageSize lowers the most items in a page. Set it before the first request.
+	PageSize int
 
 	flavour
-	mux       *http.ServeMux
-	mu        sync.Mutex
-	zones     map[string]zone
-	etags     int
-	accepted  int
-	recent    map[string][]time.Time
-	manager   map[string]*rate.Limiter
-	intercept func(operation, zone string) *Refusal
-	signIns   []string
+	mux     *http.ServeMux
+	mu      sync.Mutex
+	zones   map[string]zone
+	etags   int
+	recent  map[string][]time.Time
+	manager map[string]*rate.Limiter
+	signIns []string
 }
 
 // New returns a resource group with a public or a private zone for each apex.
@@ -127,20 +124,6 @@ func New(isPrivate bool, apexes ...string) *Service {
 	s.handle("DELETE "+zones+"/{zone}/{type}/{name}", Delete, s.deleteSet)
 	s.handleSignIn()
 	return s
-}
-
-// Accepted counts the writes through the API that took effect.
-func (s *Service) Accepted() int {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.accepted
-}
-
-// Intercept has refusal asked about each request, one at a time. Where it returns nil the request goes on.
-func (s *Service) Intercept(refusal func(operation, zone string) *Refusal) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.intercept = refusal
 }
 
 func (s *Service) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.mux.ServeHTTP(w, r) }
@@ -183,17 +166,15 @@ func (s *Service) call(r *http.Request, operation string, do handler) (reply, *R
 		return reply{}, &Refusal{Status: http.StatusTooManyRequests, Code: "Throttled", Message: "Too many requests.", RetryAfter: max(wait, time.Second)}
 	}
 	refusal := s.checkCaller(r, apex)
-	if refusal == nil && s.intercept != nil {
-		refusal = s.intercept(operation, apex)
+	if refusal == nil {
+		refusal = s.Intercepted(operation, apex)
 	}
 	if refusal != nil {
 		return reply{}, refusal
 	}
 	out, refusal := do(r)
-	if refusal == nil && r.Method != http.MethodGet {
-		if s.accepted++; s.Lost() {
-			refusal = refuse(http.StatusGatewayTimeout, "GatewayTimeout", "The gateway received no response in time.")
-		}
+	if refusal == nil && r.Method != http.MethodGet && s.Accept() {
+		refusal = refuse(http.StatusGatewayTimeout, "GatewayTimeout", "The gateway received no response in time.")
 	}
 	return out, refusal
 }

@@ -52,8 +52,7 @@ func (s *Service) createChange(r *http.Request, z *zone) (any, *Refusal) {
 	if refusal := z.check(c); refusal != nil {
 		return nil, refusal
 	}
-	s.accepted++
-	if c = z.commit(c); s.Lost() {
+	if c = z.commit(c); s.Accept() {
 		return nil, refuse(http.StatusServiceUnavailable, "backendError", "The service is currently unavailable.")
 	}
 	return c, nil

@@ -68,14 +68,13 @@ func Forbidden() *Refusal { return refuse(http.StatusForbidden, "forbidden", "Fo
 // Service is the fake. It starts nothing, so it can be served or called directly.
 type Service struct {
 	fake.Meter
+	fake.Interceptor[Refusal]
 	// PageSize is the most items in a page. Set it before the first request.
 	PageSize int
 
-	mux       *http.ServeMux
-	mu        sync.Mutex
-	zones     map[string]*zone
-	accepted  int
-	intercept func(method, zone string) *Refusal
+	mux   *http.ServeMux
+	mu    sync.Mutex
+	zones map[string]*zone
 }
 
 // New returns a project with a public zone for each apex, named as in "example-com".
@@ -143,20 +142,6 @@ func (z *zone) sorted() []Set {
 	})
 }
 
-// Accepted counts the writes through the API that took effect.
-func (s *Service) Accepted() int {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.accepted
-}
-
-// Intercept has refusal asked about each request, one at a time. Where it returns nil the request goes on.
-func (s *Service) Intercept(refusal func(method, zone string) *Refusal) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.intercept = refusal
-}
-
 func (s *Service) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.mux.ServeHTTP(w, r) }
 
 type method func(*http.Request, *zone) (reply any, refusal *Refusal)
@@ -193,10 +178,8 @@ func (s *Service) call(r *http.Request, name string, do method) (any, *Refusal) 
 	case zoneName != "" && s.zones[zoneName] == nil:
 		return nil, refuse(http.StatusNotFound, "notFound", "The 'parameters.managedZone' resource named '%s' does not exist.", zoneName)
 	}
-	if s.intercept != nil {
-		if refusal := s.intercept(name, zoneName); refusal != nil {
-			return nil, refusal
-		}
+	if refusal := s.Intercepted(name, zoneName); refusal != nil {
+		return nil, refusal
 	}
 	return do(r, s.zones[zoneName])
 }

@@ -84,7 +84,7 @@ func (s *Service) batch(r *http.Request, z *Zone) answer {
 		}
 	}
 	z.records = slices.SortedFunc(maps.Values(d.records), func(a, b Record) int { return cmp.Compare(a.ID, b.ID) })
-	if s.Lost() {
+	if s.Accept() {
 		return fail(http.StatusBadGateway, 10001, "Bad gateway")
 	}
 	return answer{Result: result}

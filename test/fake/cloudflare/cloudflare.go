@@ -37,7 +37,6 @@ type Service struct {
 	mu          sync.Mutex
 	zones       []*Zone
 	lastID      int
-	unlimited   bool
 	recent      []time.Time
 	lockedUntil time.Time
 }
@@ -86,13 +85,6 @@ func New() *Service {
 	s.route("GET /zones/{id}/dns_records", "ListRecords", listRecords)
 	s.route("POST /zones/{id}/dns_records/batch", "BatchRecords", s.batch)
 	return s
-}
-
-// Unlimit lifts the rate limit.
-func (s *Service) Unlimit() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.unlimited = true
 }
 
 // AddZone creates a zone, with an ID if it has none.
@@ -157,7 +149,7 @@ func (s *Service) route(pattern, operation string, handle func(*http.Request, *Z
 		switch {
 		case r.Header.Get("Authorization") != "Bearer "+Token && (r.Header.Get("X-Auth-Key") != Key || r.Header.Get("X-Auth-Email") != Email):
 			return fail(http.StatusForbidden, 9109, "Invalid access token")
-		case !s.Admit(operation, s.unlimited || s.withinRate()):
+		case !s.Admit(operation, s.Unmetered || s.withinRate()):
 			a := fail(http.StatusTooManyRequests, 971, "Please wait and consider throttling your request speed")
 			a.retryAfter = max(time.Second, time.Until(s.lockedUntil))
 			return a

@@ -62,7 +62,7 @@ func (s *Service) changeSets(r *http.Request, z *Zone) answer {
 		return invalidBatch("Number of records limit of 1000 exceeded.")
 	case characters > maxCharacters:
 		return invalidBatch("RDATA character limit of 32000 exceeded.")
-	case !s.changes.AllowN(time.Now(), tokens):
+	case !s.Unmetered && !s.changes.AllowN(time.Now(), tokens):
 		s.Count(fake.Throttled)
 		return throttled()
 	}
@@ -71,7 +71,7 @@ func (s *Service) changeSets(r *http.Request, z *Zone) answer {
 	if len(complaints) > 0 {
 		return invalidBatch(complaints...)
 	}
-	if z.sets = sets; s.Lost() {
+	if z.sets = sets; s.Accept() {
 		return fail(http.StatusInternalServerError, "InternalFailure", "The request processing has failed")
 	}
 	return answer{http.StatusOK, struct {

@@ -59,12 +59,6 @@ func New() *Service {
 	return s
 }
 
-// Unlimit lifts the rate limits.
-func (s *Service) Unlimit() {
-	s.requests.SetLimit(rate.Inf)
-	s.changes.SetLimit(rate.Inf)
-}
-
 // AddZone creates a zone with its SOA and NS sets, and an ID if it has none.
 func (s *Service) AddZone(z Zone) *Zone {
 	s.mu.Lock()
@@ -138,7 +132,7 @@ func (s *Service) route(pattern, operation string, handle func(*http.Request, *Z
 		switch {
 		case accessKey(r) == "":
 			return fail(http.StatusForbidden, "MissingAuthenticationToken", "Request is missing Authentication Token")
-		case !s.Admit(operation, s.requests.Allow()):
+		case !s.Admit(operation, s.Unmetered || s.requests.Allow()):
 			return throttled()
 		case accessKey(r) == DeniedKey, i >= 0 && zones[i].closed:
 			return denied(operation)
