@@ -19,17 +19,15 @@ func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 		return provider.Rejected(err)
 	}
 	err = z.failOver(ctx, func(h *host) (verdict, error) {
-		return z.judge(ctx, h, h.ask(ctx, request, oneMessage))
+		return z.judge(ctx, h, h.send(ctx, request, oneMessage))
 	})
 	if err != nil {
 		return err
 	}
 	z.written = true
-	for _, change := range changes {
-		for _, edit := range change.Edits {
-			if edit.New != nil {
-				asStored(edit.New)
-			}
+	for edit := range editsOf(changes) {
+		if edit.New != nil {
+			asStored(edit.New)
 		}
 	}
 	return nil
@@ -84,7 +82,6 @@ func (z *zone) judge(ctx context.Context, h *host, err error) (verdict, error) {
 // refusesAll tells a refused record from a refused client, who would gain nothing by splitting the
 // batch. It sends an update that is empty and cannot succeed, as it requires the apex to be unused.
 func (z *zone) refusesAll(ctx context.Context, h *host, r refusal) bool {
-	probe := new(dns.Msg).SetUpdate(z.fqdn())
-	probe.Answer = []dns.RR{bare(z.apex, dns.ClassNONE, dns.TypeANY)}
-	return errors.Is(h.ask(ctx, probe, oneMessage), r)
+	probe, err := z.newUpdate([]endpoint.Change{{Vacant: []string{z.apex}}})
+	return err == nil && errors.Is(h.send(ctx, probe, oneMessage), r)
 }

@@ -54,12 +54,10 @@ func (c *conn) wake() bool {
 	return c.expiry.Stop() && c.SetReadDeadline(time.Now()) == nil && <-c.rested
 }
 
-func (c *conn) exchange(request *dns.Msg, key *signingKey, handle handler) error {
-	request.Id = dns.Id()
-	wire, err := request.Pack()
-	if err != nil {
-		return fmt.Errorf("%w: %w", errUnfit, err)
-	}
+func (c *conn) exchange(request []byte, key *signingKey, handle handler) (err error) {
+	id := dns.Id()
+	wire := append(make([]byte, 0, len(request)+envelope), request...) // the request may be sent again
+	binary.BigEndian.PutUint16(wire, id)
 	var signatures *chain
 	if key != nil {
 		if wire, signatures, err = key.sign(wire, time.Now()); err != nil {
@@ -78,7 +76,7 @@ func (c *conn) exchange(request *dns.Msg, key *signingKey, handle handler) error
 		} else if err != nil {
 			return c.explain(err, errHungUp)
 		}
-		reply, err := parseMessage(c.buffer, request.Id)
+		reply, err := parseMessage(c.buffer, id)
 		if err != nil {
 			return err
 		}
@@ -103,7 +101,7 @@ func (c *conn) send(wire []byte) error {
 	if err := c.SetWriteDeadline(time.Now().Add(c.timeout)); err != nil {
 		return err
 	}
-	_, err := c.Write(slices.Concat(binary.BigEndian.AppendUint16(nil, uint16(len(wire))), wire))
+	_, err := c.Write(slices.Insert(wire, 0, byte(len(wire)>>8), byte(len(wire))))
 	return err
 }
 

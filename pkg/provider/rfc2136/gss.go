@@ -37,15 +37,15 @@ type gssKeyring struct {
 
 // use signs everything that the host lets it. Some servers grant transfers by address alone.
 // A forged listing can do little harm, since each signed update restates what it relies on.
-func (g *gssKeyring) use(ctx context.Context, h *host, request *dns.Msg, send func(*signingKey) error) error {
-	if g.unsignedReads.Load() && request.Opcode == dns.OpcodeQuery {
+func (g *gssKeyring) use(ctx context.Context, h *host, request []byte, send func(*signingKey) error) error {
+	if g.unsignedReads.Load() && !isUpdate(request) {
 		if err := send(nil); !isRefusal(err) {
 			return err
 		}
 		g.unsignedReads.Store(false)
 	}
 	err := g.useSigned(ctx, h, send)
-	if request.Opcode == dns.OpcodeQuery && (isRefusal(err) || errors.Is(err, errUnsigned)) {
+	if !isUpdate(request) && (isRefusal(err) || errors.Is(err, errUnsigned)) {
 		if second := send(nil); !isRefusal(second) {
 			g.unsignedReads.Store(second == nil)
 			return second
@@ -92,13 +92,16 @@ func (g *gssKeyring) negotiate(ctx context.Context, h *host) error {
 		return err
 	}
 	keyName, now := dns.CanonicalName(rand.Text()+".hostmaster"), time.Now()
-	query := &dns.Msg{
+	query, err := (&dns.Msg{
 		Question: []dns.Question{{Name: keyName, Qtype: dns.TypeTKEY, Qclass: dns.ClassANY}},
 		Extra: []dns.RR{&dns.TKEY{
 			Hdr:       dns.RR_Header{Name: keyName, Rrtype: dns.TypeTKEY, Class: dns.ClassANY},
 			Algorithm: gssAlgorithm, Mode: gssMode, Key: hex.EncodeToString(token), KeySize: uint16(len(token)),
 			Inception: uint32(now.Unix()), Expiration: uint32(now.Add(gssLifetime).Unix()),
 		}},
+	}).Pack()
+	if err != nil {
+		return err
 	}
 	// The reply's signature is left unchecked: the token in it proves who sent it.
 	var reply dns.Msg

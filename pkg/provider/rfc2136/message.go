@@ -19,6 +19,7 @@ const (
 	questionTail     = 4  // type and class
 	recordTail       = 10 // type, class, TTL and the length of the data
 	pointerSize      = 2
+	pointerFlag      = 0xc0 // in a pointer's first byte
 )
 
 var errMalformed = errors.New("the reply is not a well-formed DNS message")
@@ -34,6 +35,8 @@ type message struct {
 }
 
 func uint16At(wire []byte, offset int) int { return int(binary.BigEndian.Uint16(wire[offset:])) }
+
+func isUpdate(wire []byte) bool { return uint16At(wire, flagsAt)>>11 == dns.OpcodeUpdate }
 
 // parseMessage checks that wire answers the request id and that all its records lie within it.
 func parseMessage(wire []byte, id uint16) (*message, error) {
@@ -69,9 +72,8 @@ func parseMessage(wire []byte, id uint16) (*message, error) {
 
 // skipName returns the offset after a name, which is past the end if the name is cut off.
 func skipName(wire []byte, offset int) int {
-	const pointer = 0xc0
 	for offset < len(wire) && wire[offset] != 0 {
-		if wire[offset] >= pointer {
+		if wire[offset] >= pointerFlag {
 			return offset + pointerSize
 		}
 		offset += 1 + int(wire[offset])

@@ -1,8 +1,6 @@
 package rfc2136
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"net/netip"
 	"strconv"
@@ -98,80 +96,4 @@ func decodeTXT(data []byte) (value string, err error) {
 		data = data[end:]
 	}
 	return value, nil
-}
-
-// encode returns the records of a set, with the given TTL.
-func encode(set *endpoint.Record, ttl endpoint.TTL) ([]dns.RR, error) {
-	header := dns.RR_Header{Name: dns.Fqdn(set.Name), Rrtype: typeCode(set.Type), Class: dns.ClassINET, Ttl: uint32(ttl)}
-	if _, ok := dns.IsDomainName(header.Name); !ok {
-		return nil, fmt.Errorf("%q is not a DNS name", set.Name)
-	}
-	if len(set.Values) == 0 || header.Rrtype == dns.TypeCNAME && len(set.Values) > 1 {
-		return nil, fmt.Errorf("%s %s cannot have %d values", set.Name, set.Type, len(set.Values))
-	}
-	records := make([]dns.RR, len(set.Values))
-	for i, value := range set.Values {
-		if spells(set.Token, value) {
-			value = set.Token
-		}
-		var err error
-		if records[i], err = encodeValue(header, value); err != nil {
-			return nil, fmt.Errorf("%s %s cannot hold %.300q: %w", set.Name, set.Type, value, err)
-		}
-	}
-	return records, nil
-}
-
-// spells reports whether a set's token is the server's spelling of value.
-func spells(token, value string) bool { return token != "" && strings.EqualFold(token, value+".") }
-
-func encodeValue(header dns.RR_Header, value string) (dns.RR, error) {
-	switch header.Rrtype {
-	case dns.TypeA, dns.TypeAAAA:
-		addr, _ := netip.ParseAddr(value)
-		if header.Rrtype == dns.TypeA && addr.Is4() {
-			return &dns.A{Hdr: header, A: addr.AsSlice()}, nil
-		}
-		if header.Rrtype == dns.TypeAAAA && addr.Is6() {
-			return &dns.AAAA{Hdr: header, AAAA: addr.AsSlice()}, nil
-		}
-		return nil, errors.New("it is no address of that family")
-	case dns.TypeCNAME:
-		if _, ok := dns.IsDomainName(dns.Fqdn(value)); !ok {
-			return nil, errors.New("it is not a DNS name")
-		}
-		return &dns.CNAME{Hdr: header, Target: dns.Fqdn(value)}, nil
-	case dns.TypeTXT:
-		return &dns.TXT{Hdr: header, Txt: splitTXT(value)}, nil
-	}
-	rr, err := dns.NewRR(". " + dns.Type(header.Rrtype).String() + " " + value)
-	if err != nil || rr == nil {
-		return nil, cmp.Or(err, errors.New("it is empty"))
-	}
-	*rr.Header() = header
-	return rr, nil
-}
-
-// splitTXT returns the quoted strings of a value, still escaped, as [dns.TXT] has them.
-func splitTXT(value string) (parts []string) {
-	value = quotedTXT(value)
-	start := 0
-	for i := 0; i < len(value); i++ {
-		switch {
-		case value[i] == '\\':
-			i++
-		case value[i] == '"' && start == 0:
-			start = i + 1
-		case value[i] == '"':
-			parts, start = append(parts, value[start:i]), 0
-		}
-	}
-	return parts
-}
-
-func quotedTXT(value string) string {
-	if endpoint.UnquoteTXT(value) == value {
-		return endpoint.QuoteTXT(value)
-	}
-	return value
 }

@@ -48,13 +48,13 @@ type Key struct {
 // keyring has the key for one host.
 type keyring interface {
 	// use calls send with the key for request, which is nil if it is to go unsigned.
-	use(ctx context.Context, h *host, request *dns.Msg, send func(*signingKey) error) error
+	use(ctx context.Context, h *host, request []byte, send func(*signingKey) error) error
 }
 
 // fixedKey is a keyring with one key, or none.
 type fixedKey struct{ key *signingKey }
 
-func (f fixedKey) use(_ context.Context, _ *host, _ *dns.Msg, send func(*signingKey) error) error {
+func (f fixedKey) use(_ context.Context, _ *host, _ []byte, send func(*signingKey) error) error {
 	return send(f.key)
 }
 
@@ -142,7 +142,7 @@ func (k *signingKey) sign(wire []byte, now time.Time) ([]byte, *chain, error) {
 	}
 	binary.BigEndian.PutUint16(wire[extraCountAt:], uint16(uint16At(wire, extraCountAt)+1))
 	c := &chain{key: k}
-	if opcode := uint16At(wire, flagsAt) >> 11; k.algorithm == gssAlgorithm && opcode == dns.OpcodeUpdate {
+	if k.algorithm == gssAlgorithm && isUpdate(wire) {
 		c.echo = record.MAC
 	}
 	c.restart(mac)

@@ -2,6 +2,7 @@ package rfc2136
 
 import (
 	"fmt"
+	"iter"
 	"net"
 	"slices"
 
@@ -10,20 +11,16 @@ import (
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 )
 
-// updateRoom is what a message leaves for changes after its header, and a zone name and a TSIG
-// record of the greatest length.
-const updateRoom = dns.MaxMsgSize - 660
+const (
+	// envelope is room for a header, and for a zone name and a TSIG record of the greatest length.
+	envelope = 660
+	// updateRoom is what that leaves for changes.
+	updateRoom = dns.MaxMsgSize - envelope
+)
 
-// update holds the sections of one message.
-type update struct {
-	prerequisites, removals, additions []dns.RR
-}
-
-// size returns the most bytes that a change adds to a message. It counts on compression of the
-// apex alone, since names beyond the first 16 KiB cannot be pointed at.
+// size returns the most bytes that a change adds to a message.
 func (z *zone) size(change endpoint.Change) (bytes int) {
-	// The name's own labels, a pointer to the apex, and the type, class, TTL and length.
-	head := func(name string) int { return len(name) - len(z.apex) + 12 }
+	head := func(name string) int { return len(name) - len(z.apex) + pointerSize + recordTail }
 	whole := func(set *endpoint.Record) (bytes int) {
 		for _, value := range set.Values {
 			switch bytes += head(set.Name); set.Type {
@@ -57,27 +54,50 @@ func (z *zone) size(change endpoint.Change) (bytes int) {
 	return bytes
 }
 
-// newUpdate returns the message that makes changes if, and only if, the zone is as they expect.
-func (z *zone) newUpdate(changes []endpoint.Change) (*dns.Msg, error) {
-	var u update
-	required := map[endpoint.Key]bool{}
-	for _, change := range changes {
-		if err := u.add(change, required); err != nil {
-			return nil, err
-		}
-	}
-	if err := u.checkCNAMEs(); err != nil {
-		return nil, err
-	}
-	message := new(dns.Msg).SetUpdate(z.fqdn())
-	message.Compress = true
-	message.Answer, message.Ns = u.prerequisites, slices.Concat(u.removals, u.additions)
-	return message, nil
+// update is a message in the making. It is written record by record, since a [dns.Msg] and its
+// table of names take ten times the message's size in garbage. The first error sticks.
+type update struct {
+	apex string
+	wire []byte
+	err  error
+	// countAt is where the header counts the records of the section being written.
+	countAt int
+	// required holds the sets whose values the message states already: BIND takes a repeated set
+	// for one with twice the values.
+	required map[endpoint.Key]bool
+	bare     dns.ANY
 }
 
-// add adds a change. required holds the sets whose values the message states already: BIND takes a
-// repeated set for one with twice the values.
-func (u *update) add(change endpoint.Change, required map[endpoint.Key]bool) error {
+// newUpdate returns the message that makes changes if, and only if, the zone is as they expect.
+func (z *zone) newUpdate(changes []endpoint.Change) ([]byte, error) {
+	if err := checkCNAMEs(changes); err != nil {
+		return nil, err
+	}
+	room := envelope
+	for _, change := range changes {
+		room += z.size(change)
+	}
+	u := update{apex: z.apex, countAt: answerCountAt, required: map[endpoint.Key]bool{}}
+	u.wire, u.err = new(dns.Msg).SetUpdate(z.fqdn()).PackBuffer(make([]byte, room))
+	for i := range changes {
+		u.require(&changes[i])
+	}
+	u.countAt = authorityCountAt
+	for edit := range editsOf(changes) {
+		if edit.Old != nil {
+			u.addBare(edit.Old.Name, dns.ClassANY, typeCode(edit.Old.Type))
+		}
+	}
+	for edit := range editsOf(changes) {
+		if edit.New != nil {
+			u.addSet(edit.New, edit.New.TTL)
+		}
+	}
+	return u.wire, u.err
+}
+
+// require adds the prerequisites of a change.
+func (u *update) require(change *endpoint.Change) {
 	var present []*endpoint.Record
 	for i := range change.Unchanged {
 		present = append(present, &change.Unchanged[i])
@@ -85,46 +105,32 @@ func (u *update) add(change endpoint.Change, required map[endpoint.Key]bool) err
 	for _, edit := range change.Edits {
 		if edit.Old != nil {
 			present = append(present, edit.Old)
-			u.removals = append(u.removals, bare(edit.Old.Name, dns.ClassANY, typeCode(edit.Old.Type)))
 		}
 	}
 	for _, set := range present {
-		if required[set.Key()] {
-			continue
+		if !u.required[set.Key()] {
+			u.required[set.Key()] = true
+			u.addSet(set, 0)
 		}
-		records, err := encode(set, 0)
-		if err != nil {
-			return err
-		}
-		u.prerequisites, required[set.Key()] = append(u.prerequisites, records...), true
 	}
 	for _, name := range change.Vacant {
-		u.requireAbsent(name, dns.TypeANY)
+		u.addBare(name, dns.ClassNONE, dns.TypeANY)
 	}
 	for _, edit := range change.Edits {
-		if edit.New == nil {
-			continue
-		}
-		records, err := encode(edit.New, edit.New.TTL)
-		if err != nil {
-			return err
-		}
-		u.additions = append(u.additions, records...)
 		if edit.Old == nil && !slices.Contains(change.Vacant, edit.New.Name) {
 			u.requireRoom(edit.New, present)
 		}
 	}
-	return nil
 }
 
 // requireRoom requires that a new set is absent, and whatever would clash with it too, unless that
 // is among the sets known to be present. A server drops a CNAME beside other data, or the reverse,
 // without a word, and commits the rest.
 func (u *update) requireRoom(set *endpoint.Record, present []*endpoint.Record) {
-	u.requireAbsent(set.Name, typeCode(set.Type))
+	u.addBare(set.Name, dns.ClassNONE, typeCode(set.Type))
 	for _, rival := range rivalsOf(set.Type) {
 		if !slices.ContainsFunc(present, func(p *endpoint.Record) bool { return p.Name == set.Name && typeCode(p.Type) == rival }) {
-			u.requireAbsent(set.Name, rival)
+			u.addBare(set.Name, dns.ClassNONE, rival)
 		}
 	}
 }
@@ -142,27 +148,30 @@ func rivalsOf(recordType string) []uint16 {
 	}
 }
 
-func (u *update) requireAbsent(name string, recordType uint16) {
-	u.prerequisites = append(u.prerequisites, bare(name, dns.ClassNONE, recordType))
-}
-
 // checkCNAMEs finds a clash among the additions themselves, which no prerequisite can.
-func (u *update) checkCNAMEs() error {
+func checkCNAMEs(changes []endpoint.Change) error {
 	aliases := map[string]bool{}
-	for _, rr := range u.additions {
-		if rr.Header().Rrtype == dns.TypeCNAME {
-			aliases[rr.Header().Name] = true
+	for edit := range editsOf(changes) {
+		if edit.New != nil && edit.New.Type == endpoint.RecordTypeCNAME {
+			aliases[edit.New.Name] = true
 		}
 	}
-	for _, rr := range u.additions {
-		if header := rr.Header(); header.Rrtype != dns.TypeCNAME && aliases[header.Name] {
-			return fmt.Errorf("%s cannot have both CNAME and %s records", endpoint.FoldName(header.Name), dns.Type(header.Rrtype))
+	for edit := range editsOf(changes) {
+		if set := edit.New; set != nil && set.Type != endpoint.RecordTypeCNAME && aliases[set.Name] {
+			return fmt.Errorf("%s cannot have both CNAME and %s records", set.Name, set.Type)
 		}
 	}
 	return nil
 }
 
-// bare returns a record without data, whose class says what is meant.
-func bare(name string, class, recordType uint16) dns.RR {
-	return &dns.ANY{Hdr: dns.RR_Header{Name: dns.Fqdn(name), Rrtype: recordType, Class: class}}
+func editsOf(changes []endpoint.Change) iter.Seq[endpoint.Edit] {
+	return func(yield func(endpoint.Edit) bool) {
+		for i := range changes {
+			for _, edit := range changes[i].Edits {
+				if !yield(edit) {
+					return
+				}
+			}
+		}
+	}
 }

@@ -2,7 +2,6 @@ package rfc2136
 
 import (
 	"crypto/sha256"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -22,13 +21,11 @@ func TestSizeCoversTheLongestKeyAndZone(t *testing.T) {
 		{Old: &endpoint.Record{Name: "a." + long, Type: "A", Values: []string{"192.0.2.1"}}},
 		{New: &endpoint.Record{Name: long, Type: "TXT", Values: []string{`"text"`}}},
 	}}
-	update, err := z.newUpdate([]endpoint.Change{change})
-	require.NoError(t, err)
-	wire, err := update.Pack()
+	wire, err := z.newUpdate([]endpoint.Change{change})
 	require.NoError(t, err)
 	wire, _, err = key.sign(wire, time.Now())
 	require.NoError(t, err)
-	require.LessOrEqual(t, len(wire), z.size(change)+dns.MaxMsgSize-updateRoom)
+	require.LessOrEqual(t, len(wire), z.size(change)+envelope)
 }
 
 func TestOnlyAGSSUpdateMayBeAnsweredWithItsOwnSignature(t *testing.T) {
@@ -90,12 +87,37 @@ func TestSizeBoundsEveryKindOfEdit(t *testing.T) {
 		{Edits: []endpoint.Edit{{Old: address}, {New: set("CNAME", "lb.example.net")}}},
 		{Edits: []endpoint.Edit{{Old: text, New: text}}},
 	} {
-		message, err := z.newUpdate([]endpoint.Change{change})
+		wire, err := z.newUpdate([]endpoint.Change{change})
 		require.NoError(t, err)
-		bytes := 0
-		for _, rr := range slices.Concat(message.Answer, message.Ns) {
-			bytes += dns.Len(rr) - len(z.apex)
+		empty, err := z.newUpdate(nil)
+		require.NoError(t, err)
+		require.LessOrEqual(t, len(wire)-len(empty), z.size(change))
+	}
+}
+
+func TestAnUpdateReadsBackAsWritten(t *testing.T) {
+	for _, apex := range []string{"example.com", ""} {
+		var change endpoint.Change
+		var want []string
+		for _, name := range []string{"example.com", "www.example.com", "*.a.b.example.com", "notexample.com", "other.org"} {
+			change.Edits = append(change.Edits, endpoint.Edit{New: &endpoint.Record{Name: name, Type: "CNAME", TTL: 60, Values: []string{"lb.example.com"}}})
+			change.Vacant, want = append(change.Vacant, name), append(want, name+".\t60\tIN\tCNAME\tlb.example.com.")
 		}
-		require.LessOrEqual(t, bytes, z.size(change))
+		wire, err := (&zone{apex: apex}).newUpdate([]endpoint.Change{change})
+		require.NoError(t, err)
+		var message dns.Msg
+		require.NoError(t, message.Unpack(wire))
+		require.Len(t, message.Ns, len(want))
+		for i, rr := range message.Ns {
+			require.Equal(t, want[i], rr.String())
+			require.Equal(t, dns.RR_Header{Name: change.Vacant[i] + ".", Rrtype: dns.TypeANY, Class: dns.ClassNONE}, *message.Answer[i].Header())
+		}
+	}
+}
+
+func TestAnUpdateRefusesWhatIsNoName(t *testing.T) {
+	for _, labels := range []string{"a..b", strings.Repeat("x", 64), strings.Repeat("x.", 121) + "x"} {
+		_, err := (&zone{apex: "example.com"}).newUpdate([]endpoint.Change{{Vacant: []string{labels + ".example.com"}}})
+		require.ErrorContains(t, err, "not a DNS name")
 	}
 }
