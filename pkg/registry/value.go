@@ -30,14 +30,14 @@ type Ownership struct {
 // Encode returns o as a TXT value. The same input always gives the same value.
 func (r *Registry) Encode(o Ownership) string {
 	// ExternalDNS deletes a record by rebuilding it with the keys sorted, so the order is fixed.
-	text := heritageKey + "=" + heritage
+	var host, resource string
 	if o.Host != "" {
-		text += "," + hostKey + "=" + o.Host
+		host = "," + hostKey + "="
 	}
-	text += "," + ownerKey + "=" + o.Owner
 	if o.Resource != "" {
-		text += "," + resourceKey + "=" + o.Resource
+		resource = "," + resourceKey + "="
 	}
+	text := heritageKey + "=" + heritage + host + o.Host + "," + ownerKey + "=" + o.Owner + resource + o.Resource
 	if r.encrypt {
 		text = r.sealer.seal(text)
 	}

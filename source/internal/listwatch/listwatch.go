@@ -46,7 +46,7 @@ type Resource[T any] struct {
 	Log     logrus.FieldLogger
 }
 
-// Handler receives the objects. Calls come one at a time.
+// Handler receives the objects. Calls come one at a time, and an object is valid only during one.
 type Handler[T any] struct {
 	// BeginList starts a listing. If EndList does not follow, the listing was incomplete.
 	BeginList, EndList func()
@@ -160,7 +160,8 @@ func (f *follower[T]) receive(events *stream) error {
 }
 
 // List hands every object to visit, all from one moment, and returns the resource version of that
-// moment. It never asks for version 0, which a server that lags behind would answer.
+// moment. It never asks for version 0, which a server that lags behind would answer. An object is
+// valid only until visit returns.
 func (r Resource[T]) List(ctx context.Context, visit func(*T)) (version string, err error) {
 	ctx, cancel := context.WithCancel(ctx)
 	next := r.askForPage(ctx, "")

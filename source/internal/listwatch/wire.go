@@ -94,6 +94,8 @@ func (r Resource[T]) readPage(s *stream, visit func(*T), gotMeta func(*metav1.Li
 		return err
 	}
 	var meta metav1.ListMeta
+	var blank T
+	object := new(T)
 	for left > 0 {
 		number, size, head, err := s.fieldHead()
 		if err != nil {
@@ -109,7 +111,7 @@ func (r Resource[T]) readPage(s *stream, visit func(*T), gotMeta func(*metav1.Li
 				gotMeta(&meta)
 			}
 		case number == 2:
-			object := new(T)
+			*object = blank
 			if err = r.Decode(object, data); err == nil {
 				visit(object)
 			}
