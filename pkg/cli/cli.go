@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/sirupsen/logrus"
+
+	"github.com/hostmaster-dns/hostmaster/pkg/internal/logging"
 )
 
 // Program is what the command takes from the process around it.
@@ -57,7 +59,8 @@ type process struct {
 	Program
 	flags *flagSet
 	// log is nil until the command has read its log flags.
-	log *logrus.Logger
+	log    *logrus.Logger
+	logOut *logging.Gatherer
 }
 
 func (p *process) userAgent() string { return "hostmaster/" + p.Version }
@@ -73,7 +76,8 @@ func (program Program) Run(ctx context.Context, args []string) int {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		program.Version = cmp.Or(program.Version, strings.Trim(info.Main.Version, "()"))
 	}
-	p := &process{Program: program}
+	p := &process{Program: program, logOut: logging.Gather(program.Stderr)}
+	defer p.logOut.Flush()
 	err := p.dispatch(ctx, args)
 	if err == nil {
 		return 0
@@ -85,7 +89,7 @@ func (program Program) Run(ctx context.Context, args []string) int {
 	if p.log != nil && p.log.IsLevelEnabled(logrus.ErrorLevel) && isJSON(p.log) {
 		p.log.Error(line)
 	} else {
-		fmt.Fprintln(p.Stderr, "hostmaster:", line)
+		fmt.Fprintln(p.logOut, "hostmaster:", line)
 	}
 	return 1
 }

@@ -36,7 +36,7 @@ func (f *logFlags) logger(p *process) (*logrus.Logger, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--log-level: %w", err)
 	}
-	p.log = logging.New(p.Stderr, level, asJSON)
+	p.log = logging.New(p.logOut, level, asJSON)
 	logging.RouteKlog(p.log)
 	return p.log, nil
 }
