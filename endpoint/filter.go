@@ -12,7 +12,7 @@ import (
 // DomainFilter bounds the names that may be touched. The zero value admits every name. Its JSON is
 // that of ExternalDNS's webhook protocol.
 type DomainFilter struct {
-	include, exclude           []string
+	include, exclude           []string // sorted
 	regexInclude, regexExclude *regexp.Regexp
 }
 
@@ -58,6 +58,7 @@ func parseDomains(lists []string) ([]string, error) {
 		}
 		domains = append(domains, domain)
 	}
+	slices.Sort(domains)
 	return domains, nil
 }
 
@@ -71,8 +72,8 @@ func (f DomainFilter) Match(name string) bool {
 // MatchZone reports whether the zone at apex may hold a name that f admits. A filter can be
 // narrower than its zone, and a pattern says nothing certain about the names below an apex.
 func (f DomainFilter) MatchZone(apex string) bool {
-	overlaps := func(domain string) bool { return InDomain(apex, domain) || InDomain(domain, apex) }
-	return !inAny(apex, f.exclude) && (len(f.include) == 0 || slices.ContainsFunc(f.Domains(), overlaps))
+	return !inAny(apex, f.exclude) && (len(f.include) == 0 || inAny(apex, f.include) ||
+		slices.ContainsFunc(f.include, func(domain string) bool { return InDomain(domain, apex) }))
 }
 
 // Domains returns the included domains, without leading dots.
@@ -84,11 +85,17 @@ func (f DomainFilter) Domains() []string {
 	return domains
 }
 
+// inAny looks up each ending of name, with and without its dot, since there may be thousands of domains.
 func inAny(name string, domains []string) bool {
-	for _, domain := range domains {
-		if InDomain(name, domain) || domain[0] == '.' && strings.HasSuffix(name, domain) {
+	for len(domains) > 0 {
+		if _, found := slices.BinarySearch(domains, name); found {
 			return true
 		}
+		dot := strings.IndexByte(name, '.')
+		if dot < 0 {
+			break
+		}
+		name = name[max(dot, 1):]
 	}
 	return false
 }
