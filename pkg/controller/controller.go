@@ -31,7 +31,7 @@ type Controller struct {
 	lanes    lanes
 	// wake has the main loop look at its timers and conditions again. ping is how it shows life.
 	wake, ping chan struct{}
-	reports    chan *Report
+	reports    chan Report
 	workers    sync.WaitGroup
 	started    atomic.Bool
 
@@ -72,7 +72,7 @@ func New(src source.Watcher, p provider.Provider, opts Options) (*Controller, er
 			MigrateFrom: opts.MigrateFrom, MergeAcrossNamespaces: opts.MergeAcrossNamespaces,
 		},
 		lanes: newLanes(opts.Concurrent),
-		wake:  make(chan struct{}, 1), ping: make(chan struct{}), reports: make(chan *Report, reportBacklog),
+		wake:  make(chan struct{}, 1), ping: make(chan struct{}), reports: make(chan Report, reportBacklog),
 		claims: newClaims(), timers: newTimers(), problems: board{},
 	}, nil
 }
@@ -203,16 +203,9 @@ func (c *Controller) verdict() error {
 		failed += len(z.refused)
 	}
 	if failed > 0 {
-		errs = append(errs, fmt.Errorf("the provider did not take the changes of %s", count(failed, "name")))
+		errs = append(errs, fmt.Errorf("changes that the provider did not take: %d", failed))
 	}
 	return errors.Join(append(errs, c.heldError())...)
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // nudge wakes whoever waits on a channel with room for one.

@@ -161,7 +161,7 @@ func (c *Controller) heldError() error {
 	if held == 0 {
 		return nil
 	}
-	return fmt.Errorf("%w for %s: %s", ErrDeletionsHeld, count(held, "name"), advice)
+	return fmt.Errorf("%w, %d in all: %s", ErrDeletionsHeld, held, advice)
 }
 
 // blinding returns, by namespace, a broken object that may want names which nothing shows to be its.

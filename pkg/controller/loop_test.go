@@ -60,7 +60,7 @@ func TestRefusedNamesStandAlone(t *testing.T) {
 				return set.Type == "A" && strings.HasSuffix(set.Name, "3.example.com")
 			}
 			r.fleet(40, "192.0.2.1")
-			require.ErrorContains(t, r.once(), "4 names")
+			require.ErrorContains(t, r.once(), "did not take: 4")
 			assert.Len(t, r.zone.lines(false), 36)
 			assert.Len(t, r.zone.lines(true), 36)
 

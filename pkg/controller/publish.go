@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"maps"
 	"strings"
 	"sync"
 
@@ -13,14 +14,18 @@ import (
 const reportBacklog = maxRound
 
 // publish queues a report, so that the log of one batch is written while the next is sent.
-func (c *Controller) publish(report Report) { c.reports <- &report }
+func (c *Controller) publish(report Report) { c.reports <- report }
 
 // startReporting delivers reports until the function that it returns is called, and has delivered all.
 func (c *Controller) startReporting() (stop func()) {
 	var deliverer sync.WaitGroup
 	deliverer.Go(func() {
+		entry := c.opts.Log.WithFields(nil) // one serves for all, since logrus copies what it logs
+		own := maps.Clone(entry.Data)
 		for report := range c.reports {
-			c.deliver(report)
+			clear(entry.Data)
+			maps.Copy(entry.Data, own)
+			c.deliver(&report, entry)
 		}
 	})
 	return func() {
@@ -29,8 +34,7 @@ func (c *Controller) startReporting() (stop func()) {
 	}
 }
 
-func (c *Controller) deliver(report *Report) {
-	entry := c.opts.Log.WithFields(make(logrus.Fields, 0)) // a copy, which saves filling a map twice
+func (c *Controller) deliver(report *Report, entry *logrus.Entry) {
 	for _, field := range [...][2]string{
 		{"name", report.Name}, {"zone", report.Zone}, {"resource", report.Resource},
 		{"reason", string(report.Problem.Reason)}, {"change", describe(&report.Change)},

@@ -77,7 +77,9 @@ func (q *queue) take(n int) []*item {
 	} else {
 		names, q.line = q.line[:n], q.line[n:]
 	}
-	q.taken = make(map[string]cause, n)
+	if q.taken == nil {
+		q.taken = make(map[string]cause, n)
+	}
 	items := make([]*item, n)
 	for i, name := range names {
 		items[i] = &item{name: name, cause: q.waiting[name]}
@@ -108,7 +110,9 @@ func (q *queue) putBack(items []*item) {
 			names = append(names, it.name)
 		}
 	}
-	q.taken = nil
+	if clear(q.taken); q.empty() {
+		q.taken = nil
+	}
 	if q.fromBack {
 		// Names that have come meanwhile stay nearest the end.
 		slices.Reverse(names)

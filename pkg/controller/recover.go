@@ -118,7 +118,7 @@ func (z *zone) doubt(inDoubt bool) {
 func (z *zone) reread(ctx context.Context, batch []*item, whole bool) error {
 	var queries []query
 	for _, it := range batch {
-		it.read, it.readAt = queriesFor(&it.result.Change), time.Now()
+		it.read, it.readAt = queriesFor(nil, &it.result.Change), time.Now()
 		queries = append(queries, it.read...)
 	}
 	switch {

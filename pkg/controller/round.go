@@ -12,12 +12,8 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 )
 
-const (
-	// maxRound bounds how long planning holds the lock.
-	maxRound = 500
-	// maxStepped bounds a batch that is not atomic, since much of it may be left half done.
-	maxStepped = 500
-)
+// maxRound bounds how long planning holds the lock, and how much a zone that is not atomic can leave half done.
+const maxRound = 500
 
 // item is a dirty name for the length of a round.
 type item struct {
@@ -51,6 +47,21 @@ type round struct {
 	overflow int
 }
 
+// scratch is memory that one round leaves to the next, for as long as the queue lasts.
+type scratch struct {
+	changes []endpoint.Change
+	touched map[string]bool
+}
+
+// changesOf returns the changes of a batch, which are valid until the next call.
+func (s *scratch) changesOf(batch []*item) []endpoint.Change {
+	s.changes = slices.Grow(s.changes[:0], len(batch))
+	for _, it := range batch {
+		s.changes = append(s.changes, it.result.Change)
+	}
+	return s.changes
+}
+
 // sync works one round. Names that it does not finish go back into the queue.
 func (z *zone) sync(ctx context.Context) error {
 	z.c.mu.Lock()
@@ -64,8 +75,12 @@ func (z *zone) sync(ctx context.Context) error {
 	defer z.c.mu.Unlock()
 	z.queue.putBack(items)
 	// Planning more than a batch holds is wasted, since the rest is planned again.
-	if z.appetite = min(2*z.appetite, maxRound); r.overflow > 0 {
-		z.appetite = r.overflow + 1
+	if z.growth = min(2*z.growth, maxRound); r.overflow > 0 {
+		z.appetite, z.growth = r.overflow, 1
+	}
+	z.appetite = min(z.appetite+z.growth, maxRound)
+	if z.queue.empty() {
+		z.scratch = scratch{}
 	}
 	return err
 }
@@ -182,23 +197,22 @@ func (z *zone) pack(items []*item) []*item {
 	if len(items) <= 1 || z.refused[items[0].name] > 0 {
 		return items[:min(1, len(items))]
 	}
-	var batch []*item
-	changes := make([]endpoint.Change, 0, len(items))
-	touched := make(map[string]bool, 2*len(items))
+	if clear(z.touched); z.touched == nil {
+		z.touched = make(map[string]bool, 2*len(items))
+	}
+	batch := make([]*item, 0, len(items))
+	var queries []query
 	for _, it := range items {
-		queries := queriesFor(&it.result.Change)
-		if z.refused[it.name] > 0 || slices.ContainsFunc(queries, func(q query) bool { return touched[q.name] }) {
+		queries = queriesFor(queries, &it.result.Change)
+		if z.refused[it.name] > 0 || slices.ContainsFunc(queries, func(q query) bool { return z.touched[q.name] }) {
 			continue
 		}
-		if !z.info.Atomic && len(batch) == maxStepped {
-			break
-		}
 		for _, q := range queries {
-			touched[q.name] = true
+			z.touched[q.name] = true
 		}
-		batch, changes = append(batch, it), append(changes, it.result.Change)
+		batch = append(batch, it)
 	}
-	return batch[:z.info.Fit(changes)]
+	return batch[:z.info.Fit(z.changesOf(batch))]
 }
 
 // freshen sees to it that a batch rests on a fresh read. It reads a few names itself; any more it
@@ -238,5 +252,5 @@ func (z *zone) freshen(ctx context.Context, batch []*item) ([]*item, error) {
 }
 
 func (it *item) unread() []query {
-	return slices.DeleteFunc(queriesFor(&it.result.Change), func(q query) bool { return slices.Contains(it.read, q) })
+	return slices.DeleteFunc(queriesFor(nil, &it.result.Change), func(q query) bool { return slices.Contains(it.read, q) })
 }

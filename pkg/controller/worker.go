@@ -218,8 +218,8 @@ func (z *zone) touchKin() {
 	if parent := z.parent(); parent != nil {
 		parent.enqueue(z.info.Name, cause{unwitnessed: true})
 	}
-	for _, other := range z.c.zones.all {
-		if len(other.info.Name) > len(z.info.Name) && other.parent() == z {
+	for _, other := range z.below {
+		if other.parent() == z {
 			other.enqueue(other.info.Name, cause{unwitnessed: true})
 		}
 	}

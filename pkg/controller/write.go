@@ -69,11 +69,7 @@ func (z *zone) send(ctx context.Context, batch []*item) *failure {
 		return &failure{err: ctx.Err(), clean: true}
 	}
 	if z.info.Atomic {
-		changes := make([]endpoint.Change, len(batch))
-		for i, it := range batch {
-			changes[i] = it.result.Change
-		}
-		return z.apply(lasting, changes)
+		return z.apply(lasting, z.changesOf(batch))
 	}
 	for _, steps := range stepsOf(batch) {
 		for len(steps) > 0 {

@@ -18,8 +18,8 @@ type zone struct {
 	remote provider.Zone
 	info   provider.ZoneInfo
 	traits plan.Traits
-	// hasChildren is set if other zones lie below it.
-	hasChildren bool
+	// below are the zones, of any view, whose apexes lie within it.
+	below []*zone
 
 	// active is false for a standby's view of a shared zone, which has no worker, and after stop.
 	active   bool
@@ -34,8 +34,9 @@ type zone struct {
 	// version rises whenever a read finds that someone else has written.
 	version int
 	queue   queue
-	// appetite is how many names the next round takes.
-	appetite int
+	// appetite is how many names the next round takes, and growth how many more than the last.
+	appetite, growth int
+	scratch
 
 	// What is remembered of single names: writes that failed, changes that stopped between two
 	// steps, deletions before the guard, and repairs of drift.
@@ -126,7 +127,7 @@ func (w world) Broken(resource string) *endpoint.Claim {
 }
 
 func (w world) Locate(name string) (plan.Place, []endpoint.Record) {
-	if !w.hasChildren && endpoint.InDomain(name, w.info.Name) && w.info.Filter.Match(name) {
+	if len(w.below) == 0 && endpoint.InDomain(name, w.info.Name) && w.info.Filter.Match(name) {
 		return plan.PlaceHere, nil
 	}
 	for z := range w.c.zones.containing(name) {

@@ -104,12 +104,15 @@ func (c *Controller) restartZones(ctx context.Context) {
 func (c *Controller) setZones(all []*zone) {
 	c.zones.all, c.zones.byApex, c.zones.known = all, map[string][]*zone{}, true
 	for _, z := range all {
-		c.zones.byApex[z.info.Name] = append(c.zones.byApex[z.info.Name], z)
+		z.below, c.zones.byApex[z.info.Name] = nil, append(c.zones.byApex[z.info.Name], z)
 	}
 	for _, z := range all {
-		z.hasChildren = slices.ContainsFunc(all, func(other *zone) bool {
-			return other.info.Name != z.info.Name && endpoint.InDomain(other.info.Name, z.info.Name)
-		})
+		for apex := z.info.Name; apex != ""; {
+			_, apex, _ = strings.Cut(apex, ".")
+			for _, above := range c.zones.byApex[apex] {
+				above.below = append(above.below, z)
+			}
+		}
 	}
 	c.tally.stale = true
 	c.touchAll()
@@ -128,7 +131,7 @@ func needed(found []provider.Zone, filter endpoint.DomainFilter) []provider.Zone
 					return closer.View == info.View && len(closer.Name) > len(info.Name) && endpoint.InDomain(domain, closer.Name)
 				})
 		}
-		return !filter.MatchZone(info.Name) || len(domains) > 0 && !slices.ContainsFunc(domains, serves)
+		return !filter.Match(info.Name) && (!filter.MatchZone(info.Name) || len(domains) > 0 && !slices.ContainsFunc(domains, serves))
 	})
 }
 

@@ -29,15 +29,15 @@ func manyHosts(i int) apiserver.Ingress {
 // shapes returns the unusual cases at a size of about n.
 func shapes(n int) []shape {
 	var zones, foreign []string
-	for i := range max(1, n/20) {
+	for i := range max(1, n/2) {
 		zones = append(zones, fmt.Sprintf("zone-%d.example", i))
 	}
-	for i := range 20 * n {
+	for i := range 200 * n {
 		foreign = append(foreign, fmt.Sprintf("machine-%d.example.com 300 A 10.%d.%d.%d", i, i>>16, i>>8&255, i&255))
 	}
 	return []shape{
 		{name: fmt.Sprintf("%d Ingresses of 50 hosts", n/10), fleet: fleetOf(n/10, manyHosts)},
-		{name: fmt.Sprintf("%d Ingresses on one host", n/10), fleet: fleetOf(n/10, func(i int) apiserver.Ingress {
+		{name: fmt.Sprintf("%d Ingresses on one host", n), fleet: fleetOf(n, func(i int) apiserver.Ingress {
 			in := typical(i, "shared.example.com")
 			in.ID = fmt.Sprint("shop/path-", i)
 			return in
