@@ -42,10 +42,15 @@ func ParseName(text string) (string, error) {
 		}
 		last = label
 	}
-	if strings.Trim(last, "0123456789") == "" {
+	if isNumeric(last) {
 		return "", errors.New("its last label is a number")
 	}
 	return name, nil
+}
+
+// isNumeric reports whether text has only digits and dots.
+func isNumeric(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return (r < '0' || r > '9') && r != '.' })
 }
 
 func errTooLong() error { return fmt.Errorf("it is longer than %d characters", MaxNameLength) }
@@ -99,7 +104,7 @@ func TargetType(target string) string {
 	switch {
 	case strings.Contains(target, ":"):
 		return RecordTypeAAAA
-	case strings.Trim(target, "0123456789.") == "":
+	case isNumeric(target):
 		return RecordTypeA
 	}
 	return RecordTypeCNAME

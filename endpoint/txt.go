@@ -2,6 +2,7 @@ package endpoint
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -11,6 +12,9 @@ const maxTXTString = 255
 
 // QuoteTXT returns text as a zone file has it: in quoted strings of at most 255 bytes each.
 func QuoteTXT(text string) string {
+	if len(text) <= maxTXTString && !slices.ContainsFunc([]byte(text), needsEscape) {
+		return `"` + text + `"`
+	}
 	var b strings.Builder
 	b.Grow(len(text) + 2)
 	b.WriteByte('"')
@@ -22,7 +26,7 @@ func QuoteTXT(text string) string {
 		case c == '"' || c == '\\':
 			b.WriteByte('\\')
 			b.WriteByte(c)
-		case c < ' ' || c > '~':
+		case needsEscape(c):
 			fmt.Fprintf(&b, `\%03d`, c)
 		default:
 			b.WriteByte(c)
@@ -31,6 +35,8 @@ func QuoteTXT(text string) string {
 	b.WriteByte('"')
 	return b.String()
 }
+
+func needsEscape(c byte) bool { return c < ' ' || c > '~' || c == '"' || c == '\\' }
 
 // UnquoteTXT joins the quoted strings of a TXT value. A value without quotes is its own text.
 func UnquoteTXT(value string) string {

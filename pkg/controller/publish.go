@@ -20,12 +20,15 @@ func (c *Controller) publish(report Report) { c.reports <- report }
 func (c *Controller) startReporting() (stop func()) {
 	var deliverer sync.WaitGroup
 	deliverer.Go(func() {
-		entry := c.opts.Log.WithFields(nil) // one serves for all, since logrus copies what it logs
-		own := maps.Clone(entry.Data)
+		base := c.opts.Log.WithFields(nil)
+		entry := base.WithFields(nil) // one serves for all, since logrus copies what it logs
 		for report := range c.reports {
 			clear(entry.Data)
-			maps.Copy(entry.Data, own)
-			c.deliver(&report, entry)
+			maps.Copy(entry.Data, base.Data)
+			logReport(entry, &report)
+			if c.opts.OnReport != nil {
+				c.opts.OnReport(report)
+			}
 		}
 	})
 	return func() {
@@ -34,7 +37,11 @@ func (c *Controller) startReporting() (stop func()) {
 	}
 }
 
-func (c *Controller) deliver(report *Report, entry *logrus.Entry) {
+func logReport(entry *logrus.Entry, report *Report) {
+	level, message := headline(report)
+	if !entry.Logger.IsLevelEnabled(level) {
+		return
+	}
 	for _, field := range [...][2]string{
 		{"name", report.Name}, {"zone", report.Zone}, {"resource", report.Resource},
 		{"reason", string(report.Problem.Reason)}, {"change", describe(&report.Change)},
@@ -43,11 +50,7 @@ func (c *Controller) deliver(report *Report, entry *logrus.Entry) {
 			entry.Data[field[0]] = field[1]
 		}
 	}
-	level, message := headline(report)
 	entry.Log(level, message)
-	if c.opts.OnReport != nil {
-		c.opts.OnReport(*report)
-	}
 }
 
 func headline(report *Report) (logrus.Level, string) {

@@ -138,14 +138,11 @@ func (z *zone) plan(ctx context.Context, items []*item) ([]*item, error) {
 }
 
 // draw runs the planner over items. It releases the lock while the provider normalises.
-func (z *zone) draw(ctx context.Context, items []*item) error {
+func (z *zone) draw(ctx context.Context, items []*item) (err error) {
 	c := z.c
-	normalizer, normalizes := z.remote.(provider.Normalizer)
-	drafts := make([]*plan.Draft, len(items))
-	var wanted []endpoint.Record
-	if normalizes {
-		wanted = make([]endpoint.Record, 0, len(items))
-	}
+	// In order of name, each item's sets are found again in one pass.
+	items = slices.SortedFunc(slices.Values(items), func(a, b *item) int { return strings.Compare(a.name, b.name) })
+	drafts, wanted := make([]*plan.Draft, len(items)), make([]endpoint.Record, 0, len(items))
 	for i, it := range items {
 		drafts[i] = c.planner.Draft(world{z}, plan.Request{
 			Name: it.name, Release: z.doomed[it.name].released(), Fallback: it.fallback, Skip: it.skip,
@@ -154,41 +151,41 @@ func (z *zone) draw(ctx context.Context, items []*item) error {
 		for _, claimant := range drafts[i].Learned {
 			c.remember(it.name, claimant)
 		}
-		if normalizes {
-			wanted = append(wanted, drafts[i].Wanted()...)
-			continue
-		}
-		plain := drafts[i].Wanted()
-		for j := range plain {
-			plain[j].Properties = nil
-		}
-		it.result, it.holder = drafts[i].Finish(plain), drafts[i].Holder()
-		drafts[i] = nil
+		wanted = append(wanted, drafts[i].Wanted()...)
 	}
-	if !normalizes {
-		return nil
+	if wanted, err = z.normalize(ctx, wanted); err != nil {
+		return fmt.Errorf("cannot learn how records would be stored: %w", err)
 	}
-	if len(wanted) > 0 {
-		c.mu.Unlock()
-		err := c.call(ctx, &z.deadline, OperationNormalize, func(ctx context.Context) (err error) {
-			wanted, err = normalizer.Normalize(ctx, wanted)
-			return err
-		})
-		c.mu.Lock()
-		if err != nil {
-			return fmt.Errorf("cannot learn how records would be stored: %w", err)
-		}
-	}
-	slices.SortStableFunc(wanted, func(a, b endpoint.Record) int { return strings.Compare(a.Name, b.Name) })
 	for i, it := range items {
-		first, _ := slices.BinarySearchFunc(wanted, it.name, func(r endpoint.Record, name string) int { return strings.Compare(r.Name, name) })
-		end := first
+		for len(wanted) > 0 && wanted[0].Name < it.name {
+			wanted = wanted[1:]
+		}
+		end := 0
 		for end < len(wanted) && wanted[end].Name == it.name {
 			end++
 		}
-		it.result, it.holder = drafts[i].Finish(wanted[first:end:end]), drafts[i].Holder()
+		it.result, it.holder = drafts[i].Finish(wanted[:end:end]), drafts[i].Holder()
 	}
 	return nil
+}
+
+// normalize returns wanted as the zone would store it, in order of name.
+func (z *zone) normalize(ctx context.Context, wanted []endpoint.Record) ([]endpoint.Record, error) {
+	normalizer, ok := z.remote.(provider.Normalizer)
+	if !ok || len(wanted) == 0 {
+		for i := range wanted {
+			wanted[i].Properties = nil
+		}
+		return wanted, nil
+	}
+	z.c.mu.Unlock()
+	defer z.c.mu.Lock()
+	err := z.c.call(ctx, &z.deadline, OperationNormalize, func(ctx context.Context) (err error) {
+		wanted, err = normalizer.Normalize(ctx, wanted)
+		return err
+	})
+	slices.SortStableFunc(wanted, func(a, b endpoint.Record) int { return strings.Compare(a.Name, b.Name) })
+	return wanted, err
 }
 
 // pack returns as many of items as one call may hold. No two touch the same name, and one that has

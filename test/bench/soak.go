@@ -18,7 +18,7 @@ func (s settings) soak(ctx context.Context) error {
 			return err
 		}
 		return st.running(ctx, trial{command: []string{s.binary}}, func(p process) error {
-			header("Minute", "Ingresses replaced", "Resident memory, MB")
+			header("Minute", "Ingresses replaced", "Resident memory, MB", "Of that, not pages of the binary")
 			began, next := time.Now(), s.n
 			for sample := 1; sample <= samples; sample++ {
 				for ; time.Since(began) < s.length*time.Duration(sample)/samples; next++ {
@@ -33,7 +33,8 @@ func (s settings) soak(ctx context.Context) error {
 						return err
 					}
 				}
-				row(number(time.Since(began).Minutes()), strconv.Itoa(next-s.n), number(p.field("status", "VmRSS:")/1024))
+				row(number(time.Since(began).Minutes()), strconv.Itoa(next-s.n),
+					number(p.field("status", "VmRSS:")/1024), number(p.field("status", "RssAnon:")/1024))
 			}
 			return nil
 		})
