@@ -1,7 +1,9 @@
 package controller
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
@@ -15,8 +17,8 @@ const warrantLife = time.Hour
 // claims is what the source wants, by object and by name.
 type claims struct {
 	objects map[string]*endpoint.Claim
-	// byName holds the names within the domain filter. A slice in it is replaced, never changed,
-	// since drafts refer to it while the lock is released.
+	// byName holds the names within the domain filter. Each has its claimants in order of resource
+	// and set identifier, since thousands may share one host.
 	byName map[string][]plan.Claimant
 	// broken has the objects with a Problem, and the names they keep beyond those of their claims.
 	broken map[string][]string
@@ -84,8 +86,8 @@ func (c *Controller) restate(name string, u source.Update) {
 		_, wanted = slices.BinarySearch(claim.Names, name)
 	}
 	hasTargets, kept, proven := wanted && len(claim.Targets) > 0, false, false
-	for _, old := range c.claims.byName[name] {
-		if old.Resource != u.Resource || old.Standing == plan.Left {
+	for _, old := range c.stakesOf(name, u.Resource) {
+		if old.Standing == plan.Left {
 			continue
 		}
 		next := old
@@ -124,7 +126,8 @@ func (c *Controller) putClaimant(name string, claimant plan.Claimant) {
 	key := standingKey(name, claimant)
 	become := func(standing plan.Standing) func() {
 		return func() {
-			next := c.claims.byName[name][c.findClaimant(name, claimant.Claim)]
+			i, _ := findClaimant(c.claims.byName[name], claimant.Resource, claimant.SetIdentifier)
+			next := c.claims.byName[name][i]
 			next.Standing = standing
 			c.putClaimant(name, next)
 			c.touch(name, cause{unwitnessed: standing == plan.Lapsed})
@@ -159,45 +162,59 @@ func standingKey(name string, claimant plan.Claimant) timerKey {
 	return timerKey{purpose: forStanding, name: name, resource: claimant.Resource, setIdentifier: claimant.SetIdentifier}
 }
 
-func (c *Controller) findClaimant(name string, claim *endpoint.Claim) int {
-	return slices.IndexFunc(c.claims.byName[name], func(other plan.Claimant) bool {
-		return other.Resource == claim.Resource && other.SetIdentifier == claim.SetIdentifier
+// findClaimant returns where a claimant is among those of a name, or where it belongs.
+func findClaimant(all []plan.Claimant, resource, setIdentifier string) (int, bool) {
+	return slices.BinarySearchFunc(all, resource, func(other plan.Claimant, resource string) int {
+		return cmp.Or(strings.Compare(other.Resource, resource), strings.Compare(other.SetIdentifier, setIdentifier))
 	})
 }
 
-func (c *Controller) storeClaimant(name string, claimant plan.Claimant) {
+// stakesOf returns a copy of one object's stakes in name. It has several while it changes its set identifier.
+func (c *Controller) stakesOf(name, resource string) []plan.Claimant {
 	all := c.claims.byName[name]
-	if i := c.findClaimant(name, claimant.Claim); i >= 0 {
-		all = slices.Clone(all)
+	first, _ := findClaimant(all, resource, "")
+	end := first
+	for end < len(all) && all[end].Resource == resource {
+		end++
+	}
+	return slices.Clone(all[first:end])
+}
+
+// storeClaimant reports whether the claimant is new.
+func (c *Controller) storeClaimant(name string, claimant plan.Claimant) bool {
+	all := c.claims.byName[name]
+	i, found := findClaimant(all, claimant.Resource, claimant.SetIdentifier)
+	if found {
 		all[i] = claimant
 	} else {
-		all = append(all, claimant) // beyond the end of what any draft can see
+		c.claims.byName[name] = slices.Insert(all, i, claimant)
 	}
-	c.claims.byName[name], c.tally.stale = all, true
+	c.tally.stale = true
+	return !found
 }
 
 func (c *Controller) dropClaimant(name string, claimant plan.Claimant) {
 	c.timers.cancel(standingKey(name, claimant))
-	all, i := c.claims.byName[name], c.findClaimant(name, claimant.Claim)
-	if len(all) == 1 {
+	all := c.claims.byName[name]
+	if i, found := findClaimant(all, claimant.Resource, claimant.SetIdentifier); found {
+		all = slices.Delete(all, i, i+1)
+	}
+	if c.claims.byName[name] = all; len(all) == 0 {
 		delete(c.claims.byName, name)
-	} else {
-		c.claims.byName[name] = slices.Concat(all[:i], all[i+1:])
 	}
 	c.tally.stale = true
 }
 
 // remember keeps what a zone has shown of a claimant. One that is new is a broken object.
 func (c *Controller) remember(name string, claimant plan.Claimant) {
-	if c.findClaimant(name, claimant.Claim) < 0 {
+	if c.storeClaimant(name, claimant) {
 		c.claims.broken[claimant.Resource] = append(c.claims.broken[claimant.Resource], name)
 	}
-	c.storeClaimant(name, claimant)
 }
 
 // forgetLeft drops the warrants for deleting name once no zone has a use for them.
 func (c *Controller) forgetLeft(name string) {
-	for _, claimant := range c.claims.byName[name] {
+	for _, claimant := range slices.Backward(c.claims.byName[name]) { // dropping one moves those after it
 		if claimant.Standing == plan.Left && !c.zones.pending(name, func(*zone) bool { return true }) {
 			c.dropClaimant(name, claimant)
 		}

@@ -58,7 +58,7 @@ type World interface {
 	Locate(name string) (Place, []endpoint.Record)
 	// Admits reports whether name is within the domain filter.
 	Admits(name string) bool
-	// Claimants returns all who have a stake in name.
+	// Claimants returns all who have a stake in name. The slice is not kept.
 	Claimants(name string) []Claimant
 	// Broken returns the claim of resource if it has a Problem.
 	Broken(resource string) *endpoint.Claim
@@ -150,10 +150,9 @@ type Draft struct {
 	view
 	request Request
 	result  Result
-	// records and claimants are those at the name, under every set identifier.
-	records   []endpoint.Record
-	claimants []Claimant
-	slots     []*slot
+	// records are those at the name, under every set identifier.
+	records []endpoint.Record
+	slots   []*slot
 	// away is set if another zone serves the name, so that this one may only let go of it.
 	away bool
 	// crowded is set if other hosts have marks at this one's ownership names.
@@ -178,7 +177,7 @@ func (p *Planner) Draft(world World, request Request) *Draft {
 	if !world.Admits(request.Name) {
 		return d
 	}
-	d.records, d.claimants = world.Records(request.Name), world.Claimants(request.Name)
+	d.records = world.Records(request.Name)
 	d.fillSlots()
 	for _, s := range d.slots {
 		d.choose(s)

@@ -59,7 +59,7 @@ func (d *Draft) fillSlots() {
 		}
 	}
 	identifiers := d.traits.SetIdentifiers && !d.dropsIdentifiers()
-	for _, c := range d.claimants {
+	for _, c := range d.world.Claimants(d.request.Name) {
 		id := ""
 		if identifiers {
 			id = c.SetIdentifier
