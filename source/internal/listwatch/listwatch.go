@@ -115,10 +115,13 @@ func (f *follower[T]) follow(ctx context.Context, events *stream) {
 			if told != "" {
 				f.Log.Infof("Watching %s again", f.Type.GroupResource())
 			}
-			began := time.Now()
+			began, from := time.Now(), f.version
 			err, events, told = f.receive(events), nil, ""
 			if time.Since(began) > fresh.Cap {
 				backoff = fresh
+			}
+			if err == nil && f.version != from {
+				continue // servers end a watch in time, or when it falls behind, and a pause would delay changes
 			}
 		}
 		switch {
