@@ -24,6 +24,9 @@ func (l *listing) hasSibling(key endpoint.Key) bool {
 
 // postSparing sends body, and brings back the sets that the plugin took along with others.
 func (z *zone) postSparing(ctx context.Context, body changeSet) error {
+	if z.sparesSiblings || len(body.UpdateOld)+len(body.Delete) == 0 {
+		return z.post(ctx, body)
+	}
 	removed, atRisk := map[endpoint.Key]bool{}, map[string]bool{}
 	created := byKey(body.Create)
 	createdAt := map[string]bool{}
@@ -31,7 +34,7 @@ func (z *zone) postSparing(ctx context.Context, body changeSet) error {
 		createdAt[key.Name] = true
 	}
 	for key := range byKey(slices.Concat(body.UpdateOld, body.Delete)) {
-		if removed[key] = true; !z.sparesSiblings && (z.crowded[key.Name] || createdAt[key.Name]) {
+		if removed[key] = true; z.crowded[key.Name] || createdAt[key.Name] {
 			atRisk[key.Name] = true
 		}
 	}
