@@ -18,8 +18,8 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 )
 
-// fileKind is the kind of the claims by which a file or folder tells of its problem.
-const fileKind = "file"
+// FilePrefix starts the resource of a claim by which a file or folder tells of its problem.
+const FilePrefix = "file/"
 
 // FromManifests reads Ingresses from YAML or JSON files, and from those below folders, and follows
 // edits. A pipe is read now, and only once. An Ingress without a namespace is in "default", or in

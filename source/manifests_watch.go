@@ -110,13 +110,13 @@ func (w *manifestWatch) refresh(found listing, witnessed bool) {
 
 	// The receiver must hear of a file's Ingresses before it hears that the file is mended.
 	for _, path := range slices.Sorted(maps.Keys(problems)) {
-		resource := fileKind + "/" + path
+		resource := FilePrefix + path
 		w.claims.set(resource, &endpoint.Claim{Resource: resource, Problem: problems[path]}, witnessed)
 	}
 	w.publish(touched)
 	for path := range w.problems {
 		if problems[path] == "" {
-			w.claims.set(fileKind+"/"+path, nil, witnessed)
+			w.claims.set(FilePrefix+path, nil, witnessed)
 		}
 	}
 	w.problems = problems

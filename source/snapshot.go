@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -91,7 +92,7 @@ func (s *Source) apply(u Update) {
 	defer s.mu.Unlock()
 	o := s.objects[u.Resource]
 	if o == nil {
-		o = &object{unread: !s.synced && u.Claim != nil && u.Claim.Kind() == fileKind}
+		o = &object{unread: !s.synced && u.Claim != nil && strings.HasPrefix(u.Resource, FilePrefix)}
 		s.objects[u.Resource] = o
 	}
 	s.report(o.claim, u.Claim)

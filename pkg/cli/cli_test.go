@@ -98,7 +98,7 @@ func TestBadInputStopsTheStartWithOneLine(t *testing.T) {
 		"--managed-record-types=NS":             "nothing could be published",
 		"--managed-record-types=A,ptr":          "--managed-record-types=PTR is not supported",
 		"--create-ptr":                          "--create-ptr is not supported",
-		"--metrics-address=7979":                `--metrics-address: "7979" is not an address`,
+		"--metrics-address=7979":                "--metrics-address is an address to listen on",
 		"--log-format=text;--log-encoding=json": "disagree",
 		"--manifests=missing\x1b[2J.yaml":       `missing\x1b[2J.yaml`,
 		"@missing.args":                         "missing.args",

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/prometheus/client_golang/prometheus"
-	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/sirupsen/logrus"
 	"golang.org/x/sync/errgroup"
 
@@ -84,7 +83,7 @@ func (c *notifyCommand) run(ctx context.Context, p *process) error {
 		c.options.Lease = elector
 	}
 	metrics := prometheus.NewRegistry()
-	metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	addProcessMetrics(metrics)
 	c.options.Log, c.options.Metrics = log, metrics
 	controller, err := notify.New(cluster.Config, c.options)
 	if err != nil {
@@ -128,9 +127,8 @@ func (c *notifyCommand) check(p *process) error {
 		{"events-addr", c.eventsAddr, false}, {"receiverAddr", c.receiverAddr, false},
 		{"health-addr", c.healthAddr, true}, {"metrics-addr", c.metricsAddr, true},
 	} {
-		off := flag.optional && (flag.addr == "" || flag.addr == "0")
-		if _, _, err := net.SplitHostPort(flag.addr); !off && (err != nil || strings.Contains(flag.addr, "/")) {
-			return fmt.Errorf("--%s is an address to listen on, such as :9090 or 127.0.0.1:9090", flag.name)
+		if err := checkListenAddress("--"+flag.name, flag.addr, flag.optional); err != nil {
+			return err
 		}
 	}
 	if c.options.Concurrent < 1 {

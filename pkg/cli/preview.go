@@ -9,6 +9,7 @@ import (
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/controller"
 	"github.com/hostmaster-dns/hostmaster/pkg/plan"
+	"github.com/hostmaster-dns/hostmaster/source"
 )
 
 // preview is what plan prints. Its JSON is documented in docs/commands.md.
@@ -130,7 +131,7 @@ func (p *preview) addProblem(report controller.Report) {
 	*list = append(*list, problem)
 	switch {
 	case problem.Reason == controller.ReasonZoneUnavailable,
-		problem.Reason == controller.ReasonInvalid && strings.HasPrefix(problem.Resource, "file/"):
+		problem.Reason == controller.ReasonInvalid && strings.HasPrefix(problem.Resource, source.FilePrefix):
 		p.Incomplete = true
 		p.unread = cmp.Or(p.unread, cmp.Or(report.Zone, problem.Resource, "provider")+": "+problem.Message)
 	case isHeld(problem.Problem):

@@ -2,20 +2,10 @@ package cli
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
-	"fmt"
-	"maps"
-	"net"
-	"regexp"
 	"runtime/debug"
-	"slices"
 
-	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/sirupsen/logrus"
-
-	"github.com/hostmaster-dns/hostmaster/pkg/internal/leader"
-	"github.com/hostmaster-dns/hostmaster/pkg/internal/probes"
 )
 
 // The sections of run's help. Those of the providers follow.
@@ -122,87 +112,4 @@ func (c *runCommand) run(ctx context.Context, p *process) error {
 		defer context.AfterFunc(ctx, func() { r.log.Info("Shutting down") })()
 	}
 	return r.do(ctx, func(ctx context.Context) error { return lead(ctx, elector, work) })
-}
-
-// serveProbes adds the task that serves probes and metrics.
-func (r *rig) serveProbes(endpoints probes.Options) {
-	r.metrics.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
-	endpoints.Metrics = r.metrics
-	r.Go(func(ctx context.Context) error { return probes.Serve(ctx, endpoints) })
-}
-
-// elect returns nil if there is no election. A dry run takes no part in one: as the leader it would
-// keep the replicas that do write from their work.
-func (c *runCommand) elect(p *process, r *rig) (elector *leader.Elector, err error) {
-	if !c.leader.enabled || r.options.DryRun {
-		return nil, nil
-	}
-	cluster := r.cluster
-	if cluster == nil {
-		if cluster, err = c.kube.load(p); err != nil {
-			return nil, fmt.Errorf("--enable-leader-election: %w", err)
-		}
-	}
-	if elector, err = c.leader.elector(cluster, leaseName(p.flags, cluster.Account()), r.log); err != nil {
-		return nil, err
-	}
-	r.options.Lease = elector
-	return elector, nil
-}
-
-func awaitLead(ctx context.Context, elector *leader.Elector) error {
-	for elector != nil && !elector.Leading() {
-		select {
-		case <-ctx.Done():
-			return fmt.Errorf("stopped while waiting for the lease: %w", ctx.Err())
-		case <-elector.Changed():
-		}
-	}
-	return nil
-}
-
-// leaseName is a digest of the flags that decide which records go where, and of the service account,
-// which parts Deployments that differ only in a sidecar or a cloud identity. One whose timing, logs
-// or secrets change keeps its Lease.
-func leaseName(f *flagSet, account string) string {
-	values := maps.Clone(f.values)
-	for _, title := range []string{sectionPace, sectionCluster, sectionFailover, sectionObserve} {
-		for _, flag := range f.Section(title).flags {
-			delete(values, flag.Model().Name)
-		}
-	}
-	unrelated := regexp.MustCompile(`^(once|serve-dns)$|secret|password|-(api|aes)-?key$`)
-	digest := sha256.New()
-	fmt.Fprintln(digest, account)
-	for _, name := range slices.Sorted(maps.Keys(values)) {
-		given := slices.Sorted(slices.Values(values[name]))
-		if !unrelated.MatchString(name) && !slices.Equal(given, f.app.GetFlag(name).Model().Default) {
-			fmt.Fprintf(digest, "%s=%q\n", name, given)
-		}
-	}
-	return fmt.Sprintf("hostmaster-%x", digest.Sum(nil)[:5])
-}
-
-// probeFlags place run's probes and metrics. Only ExternalDNS's flag has a default, because the
-// others' usual port, 8080, belongs to a plugin in the same Pod.
-type probeFlags struct{ both, health, metrics string }
-
-func (f *probeFlags) bind(s *section) {
-	s.Flag("metrics-address", "Where to serve /metrics, /healthz and /readyz. 0 turns it off.").
-		Default(":7979").PlaceHolder("HOST:PORT").StringVar(&f.both)
-	s.Flag("health-addr", "Serve /healthz and /readyz here too.").PlaceHolder("HOST:PORT").StringVar(&f.health)
-	s.Flag("metrics-addr", "Serve /metrics here too.").PlaceHolder("HOST:PORT").StringVar(&f.metrics)
-}
-
-func (f *probeFlags) options(set *flagSet) (probes.Options, error) {
-	for _, flag := range [][2]string{{"metrics-address", f.both}, {"health-addr", f.health}, {"metrics-addr", f.metrics}} {
-		if _, _, err := net.SplitHostPort(flag[1]); err != nil && flag[1] != "" && flag[1] != "0" {
-			return probes.Options{}, fmt.Errorf("%s: %q is not an address such as :7979 or 127.0.0.1:7979", set.given[flag[0]], flag[1])
-		}
-	}
-	// With both of the others given, the default port is not needed, and may be another replica's.
-	if f.health != "" && f.metrics != "" && !set.Given("metrics-address") {
-		f.both = ""
-	}
-	return probes.Options{HealthAddrs: []string{f.both, f.health}, MetricsAddrs: []string{f.both, f.metrics}}, nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/plan"
+	"github.com/hostmaster-dns/hostmaster/source"
 )
 
 // Unwitnessed deletions are held if there are massCount of them and they exceed massPercent of our names.
@@ -171,7 +172,7 @@ func (c *Controller) blinding() map[string]string {
 	found := map[string]string{}
 	for resource := range c.claims.broken {
 		scope := ""
-		if !c.opts.NoRegistry && !strings.HasPrefix(resource, "file/") {
+		if !c.opts.NoRegistry && !strings.HasPrefix(resource, source.FilePrefix) {
 			if scope = namespaceOf(resource); len(c.claims.objects[resource].Names) > 0 {
 				continue
 			}

@@ -120,9 +120,9 @@ func (z *zone) replay(steps []provider.Step) {
 // query is one call of [provider.NameReader.Read].
 type query struct{ name, recordType string }
 
-// queriesFor returns the reads that show all that a change rests on, in room if that is enough.
-func queriesFor(room []query, change *endpoint.Change) []query {
-	queries := append(room[:0], query{name: change.Name})
+// queriesFor returns the reads that show all that a change rests on. It overwrites queries, which may be nil.
+func queriesFor(queries []query, change *endpoint.Change) []query {
+	queries = append(queries[:0], query{name: change.Name})
 	add := func(name string) {
 		if q := (query{name, endpoint.RecordTypeTXT}); name != change.Name && !slices.Contains(queries, q) {
 			queries = append(queries, q)

@@ -12,8 +12,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/client-go/rest"
+
+	"github.com/hostmaster-dns/hostmaster/pkg/internal/kube"
 )
 
 // tokenLife is the shortest that the API server grants.
@@ -34,10 +35,7 @@ func newAccounts(config *rest.Config) (*accounts, error) {
 	scheme.AddKnownTypes(corev1.SchemeGroupVersion, &corev1.ServiceAccount{})
 	scheme.AddKnownTypes(authenticationv1.SchemeGroupVersion, &authenticationv1.TokenRequest{})
 	metav1.AddToGroupVersion(scheme, corev1.SchemeGroupVersion)
-	config = rest.CopyConfig(config)
-	config.APIPath, config.GroupVersion = "/api", &corev1.SchemeGroupVersion
-	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
-	client, err := rest.RESTClientFor(config)
+	client, err := kube.NewClient(config, corev1.SchemeGroupVersion, scheme)
 	return &accounts{client: client}, err
 }
 

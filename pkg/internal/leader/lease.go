@@ -9,9 +9,10 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/client-go/rest"
 	"k8s.io/utils/ptr"
+
+	"github.com/hostmaster-dns/hostmaster/pkg/internal/kube"
 )
 
 // lease reads and writes the Lease for one replica. Every write is conditional on the version read.
@@ -33,10 +34,7 @@ func newClient(config *rest.Config) (rest.Interface, error) {
 	if err := coordinationv1.AddToScheme(scheme); err != nil {
 		return nil, err
 	}
-	config = rest.CopyConfig(config)
-	config.APIPath, config.GroupVersion = "/apis", new(coordinationv1.SchemeGroupVersion)
-	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
-	return rest.RESTClientFor(config)
+	return kube.NewClient(config, coordinationv1.SchemeGroupVersion, scheme)
 }
 
 // take acquires or renews the Lease, unless another replica holds it.

@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/hostmaster-dns/hostmaster/pkg/internal/leader"
+)
+
+// elect returns nil if there is no election. A dry run takes no part in one: as the leader it would
+// keep the replicas that do write from their work.
+func (c *runCommand) elect(p *process, r *rig) (elector *leader.Elector, err error) {
+	if !c.leader.enabled || r.options.DryRun {
+		return nil, nil
+	}
+	cluster := r.cluster
+	if cluster == nil {
+		if cluster, err = c.kube.load(p); err != nil {
+			return nil, fmt.Errorf("--enable-leader-election: %w", err)
+		}
+	}
+	if elector, err = c.leader.elector(cluster, leaseName(p.flags, cluster.Account()), r.log); err != nil {
+		return nil, err
+	}
+	r.options.Lease = elector
+	return elector, nil
+}
+
+func awaitLead(ctx context.Context, elector *leader.Elector) error {
+	for elector != nil && !elector.Leading() {
+		select {
+		case <-ctx.Done():
+			return fmt.Errorf("stopped while waiting for the lease: %w", ctx.Err())
+		case <-elector.Changed():
+		}
+	}
+	return nil
+}
+
+// leaseName is a digest of the flags that decide which records go where, and of the service account,
+// which parts Deployments that differ only in a sidecar or a cloud identity. One whose timing, logs
+// or secrets change keeps its Lease.
+func leaseName(f *flagSet, account string) string {
+	values := maps.Clone(f.values)
+	for _, title := range []string{sectionPace, sectionCluster, sectionFailover, sectionObserve} {
+		for _, flag := range f.Section(title).flags {
+			delete(values, flag.Model().Name)
+		}
+	}
+	unrelated := regexp.MustCompile(`^(once|serve-dns)$|secret|password|-(api|aes)-?key$`)
+	digest := sha256.New()
+	fmt.Fprintln(digest, account)
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		given := slices.Sorted(slices.Values(values[name]))
+		if !unrelated.MatchString(name) && !slices.Equal(given, f.app.GetFlag(name).Model().Default) {
+			fmt.Fprintf(digest, "%s=%q\n", name, given)
+		}
+	}
+	return fmt.Sprintf("hostmaster-%x", digest.Sum(nil)[:5])
+}
