@@ -30,7 +30,7 @@ const requestTimeout = time.Minute
 type account struct {
 	config      *Config
 	profile     string
-	client      *route53.Client
+	client      operations
 	credentials sdk.CredentialsProvider
 
 	requests, changes pace.Draw
@@ -65,7 +65,8 @@ func connect(ctx context.Context, config *Config, profile string) (*account, err
 		}
 	})
 	return &account{
-		config: config, profile: profile, client: client, credentials: loaded.Credentials,
+		client: operations{client.ListHostedZones, client.ListTagsForResources, client.ListResourceRecordSets, client.ChangeResourceRecordSets},
+		config: config, profile: profile, credentials: loaded.Credentials,
 		requests: pace.Bucket(requestRate, requestBurst), changes: pace.Bucket(changeRate, changeBurst),
 	}, nil
 }
@@ -82,6 +83,15 @@ func (d doer) Do(r *http.Request) (*http.Response, error)             { return d
 
 // operation is a method of the SDK's client.
 type operation[In, Out any] func(context.Context, *In, ...func(*route53.Options)) (*Out, error)
+
+// operations stand in for the client. A field of its type would have the linker keep all its
+// operations, which add 3 MB to the binary.
+type operations struct {
+	listZones  operation[route53.ListHostedZonesInput, route53.ListHostedZonesOutput]
+	listTags   operation[route53.ListTagsForResourcesInput, route53.ListTagsForResourcesOutput]
+	listSets   operation[route53.ListResourceRecordSetsInput, route53.ListResourceRecordSetsOutput]
+	changeSets operation[route53.ChangeResourceRecordSetsInput, route53.ChangeResourceRecordSetsOutput]
+}
 
 // call makes one attempt at an operation and classes its failure.
 func call[In, Out any](ctx context.Context, a *account, op operation[In, Out], in *In) (*Out, error) {

@@ -80,7 +80,7 @@ func (z *zone) send(ctx context.Context, batch []types.Change) error {
 	a := z.account
 	err := pace.Wait(ctx, z.batches, a.changes.Times(len(batch)), a.requests)
 	if err == nil {
-		_, err = call(ctx, a, a.client.ChangeResourceRecordSets, &route53.ChangeResourceRecordSetsInput{
+		_, err = call(ctx, a, a.client.changeSets, &route53.ChangeResourceRecordSetsInput{
 			HostedZoneId: &z.id, ChangeBatch: &types.ChangeBatch{Changes: batch},
 		})
 	}

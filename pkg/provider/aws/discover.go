@@ -22,7 +22,7 @@ func (a *account) refresh(ctx context.Context) error {
 	var zones []*zone
 	parent := ""
 	for in := (&route53.ListHostedZonesInput{}); ; {
-		page, err := fetch(ctx, a, a.client.ListHostedZones, in)
+		page, err := fetch(ctx, a, a.client.listZones, in)
 		if err != nil {
 			return err
 		}
@@ -64,7 +64,7 @@ func (a *account) tagged(ctx context.Context, zones []*zone) ([]*zone, error) {
 		for _, z := range chunk {
 			in.ResourceIds = append(in.ResourceIds, z.id)
 		}
-		out, err := fetch(ctx, a, a.client.ListTagsForResources, in)
+		out, err := fetch(ctx, a, a.client.listTags, in)
 		if err != nil {
 			return nil, err
 		}

@@ -104,7 +104,7 @@ func (z *zone) scan(
 ) error {
 	in.HostedZoneId = &z.id
 	for {
-		page, err := fetch(ctx, z.account, z.account.client.ListResourceRecordSets, in)
+		page, err := fetch(ctx, z.account, z.account.client.listSets, in)
 		if err != nil {
 			return err
 		}
