@@ -98,8 +98,12 @@ func (c *cluster) Watch(ctx context.Context, update func(Update), synced func())
 func (c *cluster) handler(claims *ledger) listwatch.Handler[networkingv1.Ingress] {
 	return listwatch.Handler[networkingv1.Ingress]{
 		BeginList: claims.beginListing,
-		Listed:    func(ing *networkingv1.Ingress) { claims.set(resourceOf(ing), c.translator.Claim(ing), false) },
-		EndList:   claims.endListing,
+		Listed: func(ing *networkingv1.Ingress) {
+			if claim := c.translator.Claim(ing); claim != nil { // the end of the listing withdraws the others
+				claims.set(claim.Resource, claim, false)
+			}
+		},
+		EndList: claims.endListing,
 		Event: func(event watch.EventType, ing *networkingv1.Ingress) {
 			if event == watch.Deleted {
 				claims.set(resourceOf(ing), nil, true)

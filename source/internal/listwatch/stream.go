@@ -14,8 +14,11 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-// connectTimeout is shorter than client-go's own, so that a wrong address is said in good time.
-const connectTimeout = 8 * time.Second
+const (
+	// connectTimeout is shorter than client-go's own, so that a wrong address is said in good time.
+	connectTimeout = 8 * time.Second
+	bufferSize     = 128 << 10
+)
 
 var errCutShort = errors.New("the answer broke off")
 
@@ -27,6 +30,9 @@ type stream struct {
 	scratch []byte
 	// json is set once the answer has turned out to be JSON.
 	json *json.Decoder
+	// pause is the wait for more to arrive after a read that found little. It is for listings, in
+	// which answering each small frame with a window update costs both ends more than the wait.
+	pause time.Duration
 }
 
 // open sends a request. The answer must begin within timeout, and never pause for longer than silence.
@@ -51,11 +57,19 @@ func open(ctx context.Context, request *rest.Request, timeout, silence time.Dura
 		cancel(nil)
 		return nil, err
 	}
+	s := &stream{close: func() {
+		cancel(nil)
+		_ = body.Close()
+	}}
+	drained := false
 	read := readerFunc(func(p []byte) (int, error) {
+		if drained {
+			time.Sleep(s.pause)
+		}
 		waiting.Reset(silence)
 		defer waiting.Stop()
 		n, err := body.Read(p)
-		if err != nil && !errors.Is(err, io.EOF) {
+		if drained = n < bufferSize/8; err != nil && !errors.Is(err, io.EOF) {
 			if ctx.Err() != nil {
 				err = context.Cause(ctx)
 			}
@@ -63,10 +77,8 @@ func open(ctx context.Context, request *rest.Request, timeout, silence time.Dura
 		}
 		return n, err
 	})
-	return &stream{Reader: bufio.NewReaderSize(read, 32<<10), close: func() {
-		cancel(nil)
-		_ = body.Close()
-	}}, nil
+	s.Reader = bufio.NewReaderSize(read, bufferSize)
+	return s, nil
 }
 
 type readerFunc func([]byte) (int, error)

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
 
 	"google.golang.org/protobuf/encoding/protowire"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -86,6 +87,7 @@ func (s *stream) enterPayload() (uint64, error) {
 
 // readPage reads a list, whose metadata comes before its items.
 func (r Resource[T]) readPage(s *stream, visit func(*T), gotMeta func(*metav1.ListMeta)) error {
+	s.pause = time.Millisecond
 	if s.isJSON() {
 		return readJSONPage(s, visit, gotMeta)
 	}
