@@ -21,9 +21,14 @@ const (
 	sectionObserve   = "Logs, probes and metrics"
 )
 
-// residentGCPercent is for the process that stays up, whose peak sets its memory limit for good. Its
-// heap is mostly claims and records that live long, and Go's default would leave half of it empty.
-const residentGCPercent = 20
+// The heap is mostly claims and records that live long, so each collection has much to trace.
+const (
+	// residentGCPercent is for the process that stays up, whose peak sets its memory limit for good.
+	// Go's default would leave half of its heap empty.
+	residentGCPercent = 20
+	// onceGCPercent is for a single pass, which gives all its memory back within seconds.
+	onceGCPercent = 200
+)
 
 // runCommand is the DNS controller.
 type runCommand struct {
@@ -94,8 +99,9 @@ func (c *runCommand) run(ctx context.Context, p *process) error {
 		return err
 	}
 
-	work := loop.Run
+	work, gcPercent := loop.Run, residentGCPercent
 	if c.once {
+		gcPercent = onceGCPercent
 		work = func(ctx context.Context) error {
 			if err := awaitLead(ctx, elector); err != nil {
 				return err
@@ -103,13 +109,13 @@ func (c *runCommand) run(ctx context.Context, p *process) error {
 			return loop.Once(ctx)
 		}
 	} else {
-		if p.Getenv("GOGC") == "" {
-			debug.SetGCPercent(residentGCPercent)
-		}
 		endpoints.Live, endpoints.Ready = loop.Healthy, loop.Ready
 		r.serveProbes(endpoints)
 		r.log.WithFields(logrus.Fields{"version": p.Version, "provider": c.provider.name, "owner": c.owner.id()}).Info("Starting")
 		defer context.AfterFunc(ctx, func() { r.log.Info("Shutting down") })()
+	}
+	if p.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
 	}
 	return r.do(ctx, func(ctx context.Context) error { return lead(ctx, elector, work) })
 }
