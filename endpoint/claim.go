@@ -5,15 +5,20 @@ import (
 	"strings"
 )
 
-// Claim is all that one object asks of DNS: each of its names, pointed at all of its targets.
+// Claim is all that one object asks of DNS. Most objects point each of their Names at all of their
+// Targets. Whatever does not fit that pattern is in Records.
 type Claim struct {
-	// Resource identifies the object as kind/namespace/name, with the kind in lower case.
+	// Resource identifies the object as kind/namespace/name, or as kind/name if it has no namespace.
+	// It is what the object's ownership records say.
 	Resource string
+	// Object is the object's type in the Kubernetes API, which Events need. It is nil for a claim
+	// that no Kubernetes object made. Claims of one kind share the value, so it must not be changed.
+	Object *ObjectType
 	// UID is the object's Kubernetes UID, which Events need. A manifest has none.
 	UID string
 	// Created is the object's creation time in Unix seconds. The older claim wins a free name.
 	Created int64
-	// Class is the Ingress class. Claims of one namespace and class pool their addresses.
+	// Class is the Ingress class. Claims of one kind, namespace and class pool their addresses.
 	Class string
 
 	// Names are canonical, sorted and distinct.
@@ -24,6 +29,21 @@ type Claim struct {
 	TTL           TTL
 	Properties    ProviderSpecific
 
+	// Records are record sets that each have their own name, type and settings. They are in order of
+	// name, set identifier and type. A name in Names has no A, AAAA or CNAME set here under the
+	// claim's own SetIdentifier.
+	Records []ClaimedRecord
+
+	// ExplicitTargets is set if someone chose the targets, as with the target annotation. Addresses
+	// that other objects have from their status neither join nor displace such targets.
+	ExplicitTargets bool
+	// NoGrace is set if the addresses are soon given to something else, as those of Pods are. A name
+	// that loses them is given up, and is not kept for the grace period.
+	NoGrace bool
+	// Unreadable is set, with a Problem, on the claim of a file that could not be parsed. Such a
+	// file may hide any objects, so no deletion that nobody witnessed is safe meanwhile.
+	Unreadable bool
+
 	// Problem says why the object cannot be understood, and what to do about it. Such an object
 	// keeps the records that it has. Its claim has no Targets, and Names holds what it may have meant.
 	Problem string
@@ -31,6 +51,33 @@ type Claim struct {
 	Warnings []Warning
 	// RequestedAt changes when someone asks for the object's zones to be checked at once.
 	RequestedAt string
+}
+
+// ObjectType is the apiVersion and kind of a Kubernetes object.
+type ObjectType struct{ APIVersion, Kind string }
+
+// ClaimedRecord is one record set that a [Claim] asks for.
+type ClaimedRecord struct {
+	// Name is canonical.
+	Name string
+	// Type is in upper case.
+	Type          string
+	SetIdentifier string
+	TTL           TTL
+	// Values are sorted and distinct, and in the form that [Record] has. An A set without values
+	// and without a Problem stands for a name that is wanted and has no address at present.
+	Values     []string
+	Properties ProviderSpecific
+	// Problem says why the set cannot be understood, and what to do about it. Such a set has no
+	// Values. It keeps the records that it has, and affects no other set.
+	Problem string
+}
+
+// Equal reports whether r and other are the same in every field.
+func (r ClaimedRecord) Equal(other ClaimedRecord) bool {
+	return r.Name == other.Name && r.Type == other.Type && r.SetIdentifier == other.SetIdentifier &&
+		r.TTL == other.TTL && r.Problem == other.Problem &&
+		slices.Equal(r.Values, other.Values) && slices.Equal(r.Properties, other.Properties)
 }
 
 // Warning is a part of an object that was left out of its [Claim].
@@ -41,48 +88,82 @@ type Warning struct {
 	Message string
 }
 
-// Kind returns the first part of c.Resource.
-func (c *Claim) Kind() string {
-	kind, _, _ := strings.Cut(c.Resource, "/")
+// Kind returns the kind of object that made the claim, as c.Resource spells it.
+func (c *Claim) Kind() string { return KindOf(c.Resource) }
+
+// Namespace returns the object's namespace, or "" if it has none.
+func (c *Claim) Namespace() string { return NamespaceOf(c.Resource) }
+
+// KindOf returns the kind in a resource such as ingress/shop/web.
+func KindOf(resource string) string {
+	kind, _, _ := strings.Cut(resource, "/")
 	return kind
 }
 
-// Namespace returns the second part of c.Resource.
-func (c *Claim) Namespace() string {
-	_, rest, _ := strings.Cut(c.Resource, "/")
-	namespace, _, _ := strings.Cut(rest, "/")
+// NamespaceOf returns the namespace in a resource such as ingress/shop/web. It returns "" for an
+// object that has none, such as node/worker-1.
+func NamespaceOf(resource string) string {
+	_, rest, _ := strings.Cut(resource, "/")
+	namespace, _, namespaced := strings.Cut(rest, "/")
+	if !namespaced {
+		return ""
+	}
 	return namespace
 }
 
 // Clone returns a copy that shares nothing changeable with c.
 func (c *Claim) Clone() *Claim {
 	out := *c
-	out.Names, out.Targets = slices.Clone(c.Names), slices.Clone(c.Targets)
-	out.Properties, out.Warnings = slices.Clone(c.Properties), slices.Clone(c.Warnings)
+	out.Names = slices.Clone(c.Names)
+	out.Targets = slices.Clone(c.Targets)
+	out.Properties = slices.Clone(c.Properties)
+	out.Warnings = slices.Clone(c.Warnings)
+	out.Records = slices.Clone(c.Records)
+	for i, record := range c.Records {
+		out.Records[i].Values = slices.Clone(record.Values)
+		out.Records[i].Properties = slices.Clone(record.Properties)
+	}
 	return &out
 }
 
 // Equal reports whether c and other are the same in every field.
 func (c *Claim) Equal(other *Claim) bool {
-	return c.Resource == other.Resource && c.UID == other.UID && c.Created == other.Created &&
-		c.Class == other.Class && c.SetIdentifier == other.SetIdentifier && c.TTL == other.TTL &&
-		c.Problem == other.Problem && c.RequestedAt == other.RequestedAt &&
-		slices.Equal(c.Names, other.Names) && slices.Equal(c.Targets, other.Targets) &&
-		slices.Equal(c.Properties, other.Properties) && slices.Equal(c.Warnings, other.Warnings)
+	sameType := c.Object == other.Object || c.Object != nil && other.Object != nil && *c.Object == *other.Object
+	sameObject := sameType && c.Resource == other.Resource && c.UID == other.UID &&
+		c.Created == other.Created && c.Class == other.Class
+	sameSettings := c.SetIdentifier == other.SetIdentifier && c.TTL == other.TTL &&
+		slices.Equal(c.Properties, other.Properties) &&
+		c.ExplicitTargets == other.ExplicitTargets && c.NoGrace == other.NoGrace
+	sameRecords := slices.Equal(c.Names, other.Names) && slices.Equal(c.Targets, other.Targets) &&
+		slices.EqualFunc(c.Records, other.Records, ClaimedRecord.Equal)
+	sameProblems := c.Problem == other.Problem && c.Unreadable == other.Unreadable && slices.Equal(c.Warnings, other.Warnings)
+	return sameObject && sameSettings && sameRecords && sameProblems && c.RequestedAt == other.RequestedAt
 }
 
 // Endpoints returns one Endpoint for each name and record type that c asks for.
 func (c *Claim) Endpoints() []*Endpoint {
 	sets := c.Targets.Records("")
-	out := make([]*Endpoint, 0, len(c.Names)*len(sets))
+	out := make([]*Endpoint, 0, len(c.Names)*len(sets)+len(c.Records))
 	for _, name := range c.Names {
 		for _, set := range sets {
-			out = append(out, &Endpoint{
-				DNSName: name, RecordType: set.Type, Targets: slices.Clone(set.Values),
-				SetIdentifier: c.SetIdentifier, RecordTTL: c.TTL,
-				Labels: Labels{ResourceLabelKey: c.Resource}, ProviderSpecific: slices.Clone(c.Properties),
-			})
+			out = append(out, c.endpoint(ClaimedRecord{
+				Name: name, Type: set.Type, Values: set.Values,
+				SetIdentifier: c.SetIdentifier, TTL: c.TTL, Properties: c.Properties,
+			}))
+		}
+	}
+	for _, record := range c.Records {
+		if len(record.Values) > 0 {
+			out = append(out, c.endpoint(record))
 		}
 	}
 	return out
+}
+
+func (c *Claim) endpoint(record ClaimedRecord) *Endpoint {
+	return &Endpoint{
+		DNSName: record.Name, RecordType: record.Type, Targets: slices.Clone(record.Values),
+		SetIdentifier: record.SetIdentifier, RecordTTL: record.TTL,
+		Labels: Labels{ResourceLabelKey: c.Resource}, ProviderSpecific: slices.Clone(record.Properties),
+	}
 }

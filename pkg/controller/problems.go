@@ -80,6 +80,7 @@ func (c *Controller) locate(report Report, z *zone) Report {
 	}
 	if claim := c.claims.objects[report.Resource]; claim != nil {
 		report.UID = claim.UID
+		report.Object = claim.Object
 	}
 	report.Standby = !c.leading
 	return report

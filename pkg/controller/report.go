@@ -54,6 +54,8 @@ type Report struct {
 	Zone, ZoneID string
 	// Resource is the object concerned, if any. UID is empty if it no longer exists or has none.
 	Resource, UID string
+	// Object is the type of that object, as its claim gave it. It is nil if no claim did.
+	Object *endpoint.ObjectType
 
 	// Change is what was written or, with DryRun, would have been.
 	Change endpoint.Change

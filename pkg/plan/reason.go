@@ -38,14 +38,25 @@ type Problem struct {
 	Reason Reason `json:"reason"`
 	// Resource is the object concerned, which may no longer exist.
 	Resource string `json:"resource,omitempty"`
-	// Message gives the cause and what to do about it.
+	// Message gives the cause and what to do about it. The object's owner reads it in an Event, so
+	// it holds no text of a provider and no value of someone else's record.
 	Message string `json:"message"`
+	// Detail is what only the operator may read, such as the provider's own error. It may be empty.
+	Detail string `json:"detail,omitempty"`
 	// Owner is the other owner, for ReasonOtherOwner.
 	Owner string `json:"owner,omitempty"`
 	// Expected marks what is in the ordinary course of things and calls for no warning.
 	Expected bool `json:"expected,omitempty"`
 	// Unclaimed marks a record that stays though no object wants it, so there is nobody to tell.
 	Unclaimed bool `json:"unclaimed,omitempty"`
+}
+
+// Text returns the message together with its detail, for the log and the command line.
+func (p Problem) Text() string {
+	if p.Detail == "" {
+		return p.Message
+	}
+	return p.Message + ": " + p.Detail
 }
 
 func problemf(reason Reason, format string, args ...any) Problem {
