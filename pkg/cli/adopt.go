@@ -32,26 +32,26 @@ func (c *adoptCommand) run(ctx context.Context, p *process) error {
 	if err != nil {
 		return err
 	}
-	r, err := c.assemble(ctx, p)
+	a, err := c.assemble(ctx, p)
 	if err != nil {
 		return err
 	}
-	if r.options.NoRegistry {
+	if a.options.NoRegistry {
 		return errors.New("--registry=noop has no ownership records, so there is nothing to adopt")
 	}
 	var written []controller.Report
-	r.options.OnReport = func(report controller.Report) {
+	a.options.OnReport = func(report controller.Report) {
 		if len(report.Change.Edits) > 0 {
 			written = append(written, report)
 		}
 	}
-	failure := r.ask(ctx, p, r.source, func(ctx context.Context, loop *controller.Controller) error {
+	failure := a.ask(ctx, p, a.source, func(ctx context.Context, loop *controller.Controller) error {
 		return loop.Adopt(ctx, c.fromOwner, names...)
 	})
 
 	out := c.page(p)
 	verb := "Adopted"
-	if r.options.DryRun {
+	if a.options.DryRun {
 		verb = "Would adopt"
 	}
 	slices.SortStableFunc(written, func(a, b controller.Report) int {

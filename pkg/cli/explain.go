@@ -33,7 +33,7 @@ func (c *explainCommand) run(ctx context.Context, p *process) error {
 	if err != nil {
 		return err
 	}
-	r, err := c.assemble(ctx, p)
+	a, err := c.assemble(ctx, p)
 	if err != nil {
 		return err
 	}
@@ -41,8 +41,8 @@ func (c *explainCommand) run(ctx context.Context, p *process) error {
 		traces      []source.Trace
 		inspections []controller.Inspection
 	)
-	err = r.ask(ctx, p, r.source, func(ctx context.Context, loop *controller.Controller) (err error) {
-		traces, inspections, err = query.follow(ctx, r.source, loop)
+	err = a.ask(ctx, p, a.source, func(ctx context.Context, loop *controller.Controller) (err error) {
+		traces, inspections, err = query.follow(ctx, a.source, loop)
 		return err
 	})
 	if err != nil {
@@ -59,14 +59,14 @@ func (c *explainCommand) run(ctx context.Context, p *process) error {
 	} else {
 		out.mentions(query.text, traces)
 	}
-	history := newHistory(r.cluster)
+	history := newHistory(a.cluster)
 	for _, inspection := range inspections {
 		if query.isIngress {
 			out.line(plain, "")
 			out.line(bold, "%s", inspection.Name)
 			out.rivals(inspection, about)
 		}
-		out.zones(inspection, c.flags.owner.id(), r.options.NoRegistry)
+		out.zones(inspection, c.flags.owner.id(), a.options.NoRegistry)
 		out.verdict(inspection, about, len(traces) > 0)
 		history.write(ctx, out, inspection)
 	}

@@ -30,30 +30,30 @@ func (o *operator) bind(own *section) {
 	o.flags.bind(own.set)
 }
 
-func (o *operator) assemble(ctx context.Context, p *process) (*rig, error) {
-	r, err := o.flags.assemble(ctx, p, false)
+func (o *operator) assemble(ctx context.Context, p *process) (*app, error) {
+	a, err := o.flags.assemble(ctx, p, false)
 	if err != nil {
 		return nil, err
 	}
-	if r.log.GetLevel() <= logrus.InfoLevel {
-		r.options.Log = nil
-		r.log.SetLevel(min(r.log.GetLevel(), logrus.WarnLevel))
+	if a.log.GetLevel() <= logrus.InfoLevel {
+		a.options.Log = nil
+		a.log.SetLevel(min(a.log.GetLevel(), logrus.WarnLevel))
 	}
-	return r, nil
+	return a, nil
 }
 
-// ask puts a question to a controller of the rig, and shows progress if the answer is slow to come.
-func (r *rig) ask(ctx context.Context, p *process, from source.Watcher, question func(context.Context, *controller.Controller) error) error {
+// ask puts a question to a controller of the app, and shows progress if the answer is slow to come.
+func (a *app) ask(ctx context.Context, p *process, from source.Watcher, question func(context.Context, *controller.Controller) error) error {
 	meter := &progress{}
-	r.options.OnCall = meter.count
-	loop, err := controller.New(from, r.provider, r.options)
+	a.options.OnCall = meter.count
+	loop, err := controller.New(from, a.provider, a.options)
 	if err != nil {
 		return err
 	}
 	if isTerminal(p.Stderr) {
-		r.Go(func(ctx context.Context) error { return meter.show(ctx, p.Stderr) })
+		a.Go(func(ctx context.Context) error { return meter.show(ctx, p.Stderr) })
 	}
-	return r.do(ctx, func(ctx context.Context) error { return question(ctx, loop) })
+	return a.run(ctx, func(ctx context.Context) error { return question(ctx, loop) })
 }
 
 // planCommand is "run --once --dry-run" with output for people.
@@ -74,24 +74,24 @@ func (c *planCommand) bind(f *flagSet) {
 }
 
 func (c *planCommand) run(ctx context.Context, p *process) error {
-	r, err := c.assemble(ctx, p)
+	a, err := c.assemble(ctx, p)
 	if err != nil {
 		return err
 	}
-	var from source.Watcher = r.source
+	var from source.Watcher = a.source
 	if len(c.with) > 0 {
-		if from, err = r.source.Overlay(c.with); err != nil {
+		if from, err = a.source.Overlay(c.with); err != nil {
 			return err
 		}
 	}
 	var changes, problems []controller.Report
-	r.options.DryRun, r.options.DeletionDelay = true, 0
-	r.options.OnReport = func(report controller.Report) {
+	a.options.DryRun, a.options.DeletionDelay = true, 0
+	a.options.OnReport = func(report controller.Report) {
 		if len(report.Change.Edits) > 0 {
 			changes = append(changes, report)
 		}
 	}
-	err = r.ask(ctx, p, from, func(ctx context.Context, loop *controller.Controller) error {
+	err = a.ask(ctx, p, from, func(ctx context.Context, loop *controller.Controller) error {
 		defer func() { problems = loop.Problems() }()
 		return loop.Once(ctx)
 	})

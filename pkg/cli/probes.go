@@ -37,10 +37,10 @@ func (f *probeFlags) options(set *flagSet) (probes.Options, error) {
 }
 
 // serveProbes adds the task that serves probes and metrics.
-func (r *rig) serveProbes(endpoints probes.Options) {
-	addProcessMetrics(r.metrics)
-	endpoints.Metrics = r.metrics
-	r.Go(func(ctx context.Context) error { return probes.Serve(ctx, endpoints) })
+func (a *app) serveProbes(endpoints probes.Options) {
+	addProcessMetrics(a.prometheus)
+	endpoints.Metrics = a.prometheus
+	a.Go(func(ctx context.Context) error { return probes.Serve(ctx, endpoints) })
 }
 
 // addProcessMetrics adds the series of the Go runtime and of the process.

@@ -83,18 +83,18 @@ func (c *runCommand) run(ctx context.Context, p *process) error {
 	if c.connector.address != "" && c.provider.name == "" {
 		return c.runConnectorAlone(ctx, p, endpoints)
 	}
-	r, err := c.assemble(ctx, p, !c.once)
+	a, err := c.assemble(ctx, p, !c.once)
 	if err != nil {
 		return err
 	}
 	if c.connector.address != "" {
-		r.Go(func(ctx context.Context) error { return c.connector.serve(ctx, r) })
+		a.Go(func(ctx context.Context) error { return c.connector.serve(ctx, a) })
 	}
-	elector, err := c.elect(p, r)
+	elector, err := c.elect(p, a)
 	if err != nil {
 		return err
 	}
-	loop, err := c.reports.newLoop(p, r)
+	loop, err := c.reports.newLoop(p, a)
 	if err != nil {
 		return err
 	}
@@ -110,12 +110,12 @@ func (c *runCommand) run(ctx context.Context, p *process) error {
 		}
 	} else {
 		endpoints.Live, endpoints.Ready = loop.Healthy, loop.Ready
-		r.serveProbes(endpoints)
-		r.log.WithFields(logrus.Fields{"version": p.Version, "provider": c.provider.name, "owner": c.owner.id()}).Info("Starting")
-		defer context.AfterFunc(ctx, func() { r.log.Info("Shutting down") })()
+		a.serveProbes(endpoints)
+		a.log.WithFields(logrus.Fields{"version": p.Version, "provider": c.provider.name, "owner": c.owner.id()}).Info("Starting")
+		defer context.AfterFunc(ctx, func() { a.log.Info("Shutting down") })()
 	}
 	if p.Getenv("GOGC") == "" {
 		debug.SetGCPercent(gcPercent)
 	}
-	return r.do(ctx, func(ctx context.Context) error { return lead(ctx, elector, work) })
+	return a.run(ctx, func(ctx context.Context) error { return lead(ctx, elector, work) })
 }

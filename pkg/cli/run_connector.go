@@ -25,17 +25,17 @@ func (f *connectorFlags) bind(s *section) {
 }
 
 // serve has a watch of its own, since the controller's keeps no endpoints.
-func (f *connectorFlags) serve(ctx context.Context, r *rig) error {
+func (f *connectorFlags) serve(ctx context.Context, a *app) error {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", f.address)
 	if err != nil {
 		return fmt.Errorf("--serve-connector=%s: %w", f.address, err)
 	}
 	defer listener.Close()
-	options := source.Options{EmptyTargetGrace: cmp.Or(r.options.EmptyTargetGrace, -1)}
-	if r.provider == nil {
-		options.Log = r.log // otherwise the controller tells of each Ingress's problems
+	options := source.Options{EmptyTargetGrace: cmp.Or(a.options.EmptyTargetGrace, -1)}
+	if a.provider == nil {
+		options.Log = a.log // otherwise the controller tells of each Ingress's problems
 	}
-	endpoints, err := source.NewSource(ctx, r.source, options)
+	endpoints, err := source.NewSource(ctx, a.source, options)
 	if ctx.Err() != nil {
 		return nil
 	}
@@ -43,8 +43,8 @@ func (f *connectorFlags) serve(ctx context.Context, r *rig) error {
 		return err
 	}
 	f.synced.Store(true)
-	r.log.WithField("address", listener.Addr().String()).Info("Serving the connector")
-	return connector.Serve(ctx, listener, endpoints, r.log)
+	a.log.WithField("address", listener.Addr().String()).Info("Serving the connector")
+	return connector.Serve(ctx, listener, endpoints, a.log)
 }
 
 func (f *connectorFlags) ready() error {
@@ -64,14 +64,14 @@ func (c *runCommand) runConnectorAlone(ctx context.Context, p *process, endpoint
 			return fmt.Errorf("--%s has no effect on what --serve-connector serves: give it to ExternalDNS", flag)
 		}
 	}
-	r, err := c.newRig(p)
+	a, err := c.newApp(p)
 	if err != nil {
 		return err
 	}
-	if err := c.assembleSource(p, r); err != nil {
+	if err := c.assembleSource(p, a); err != nil {
 		return err
 	}
 	endpoints.Ready = c.connector.ready
-	r.serveProbes(endpoints)
-	return r.do(ctx, func(ctx context.Context) error { return c.connector.serve(ctx, r) })
+	a.serveProbes(endpoints)
+	return a.run(ctx, func(ctx context.Context) error { return c.connector.serve(ctx, a) })
 }

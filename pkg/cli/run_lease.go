@@ -13,20 +13,20 @@ import (
 
 // elect returns nil if there is no election. A dry run takes no part in one: as the leader it would
 // keep the replicas that do write from their work.
-func (c *runCommand) elect(p *process, r *rig) (elector *leader.Elector, err error) {
-	if !c.leader.enabled || r.options.DryRun {
+func (c *runCommand) elect(p *process, a *app) (elector *leader.Elector, err error) {
+	if !c.leader.enabled || a.options.DryRun {
 		return nil, nil
 	}
-	cluster := r.cluster
+	cluster := a.cluster
 	if cluster == nil {
 		if cluster, err = c.kube.load(p); err != nil {
 			return nil, fmt.Errorf("--enable-leader-election: %w", err)
 		}
 	}
-	if elector, err = c.leader.elector(cluster, leaseName(p.flags, cluster.Account()), r.log); err != nil {
+	if elector, err = c.leader.elector(cluster, leaseName(p.flags, cluster.Account()), a.log); err != nil {
 		return nil, err
 	}
-	r.options.Lease = elector
+	a.options.Lease = elector
 	return elector, nil
 }
 

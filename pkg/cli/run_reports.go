@@ -28,7 +28,7 @@ func (f *reportFlags) bind(s *section) {
 }
 
 // newLoop returns the controller, with all who hear its reports connected to it.
-func (f *reportFlags) newLoop(p *process, r *rig) (loop *controller.Controller, err error) {
+func (f *reportFlags) newLoop(p *process, a *app) (loop *controller.Controller, err error) {
 	emit := endpoint.SplitList(f.emit...)
 	for _, reason := range emit {
 		if reason != events.ReasonReady && reason != events.ReasonDeleted && reason != "RecordError" {
@@ -39,24 +39,24 @@ func (f *reportFlags) newLoop(p *process, r *rig) (loop *controller.Controller, 
 	if err != nil {
 		return nil, err
 	}
-	hearers := []func(controller.Report){r.series.Report}
+	hearers := []func(controller.Report){a.metrics.Report}
 
-	if r.cluster != nil && !r.options.DryRun {
-		client, err := source.NewClient(r.cluster.Config) // its own, so that Events use none of the source's quota
+	if a.cluster != nil && !a.options.DryRun {
+		client, err := source.NewClient(a.cluster.Config) // its own, so that Events use none of the source's quota
 		if err != nil {
 			return nil, err
 		}
 		recorder := events.New(events.Options{
-			Client: client, Instance: instance, Log: r.log,
+			Client: client, Instance: instance, Log: a.log,
 			Ready: slices.Contains(emit, events.ReasonReady), Deleted: slices.Contains(emit, events.ReasonDeleted),
 		})
 		hearers = append(hearers, recorder.Report)
-		r.series.CountDropped("kubernetes", recorder.Dropped)
-		r.Go(func(ctx context.Context) error { recorder.Run(ctx, loop.Problems); return nil })
+		a.metrics.CountDropped("kubernetes", recorder.Dropped)
+		a.Go(func(ctx context.Context) error { recorder.Run(ctx, loop.Problems); return nil })
 	}
 
-	posting := alerts.Options{URL: f.addr, Instance: instance, Log: r.log}
-	if err := f.spiffe.secure(p, r, &posting); err != nil {
+	posting := alerts.Options{URL: f.addr, Instance: instance, Log: a.log}
+	if err := f.spiffe.secure(p, a, &posting); err != nil {
 		return nil, err
 	}
 	if f.addr != "" {
@@ -65,18 +65,18 @@ func (f *reportFlags) newLoop(p *process, r *rig) (loop *controller.Controller, 
 			return nil, fmt.Errorf("--events-addr: %w", err)
 		}
 		hearers = append(hearers, poster.Report)
-		r.series.CountDropped("notify", poster.Dropped)
-		r.Go(func(ctx context.Context) error { poster.Run(ctx); return nil })
+		a.metrics.CountDropped("notify", poster.Dropped)
+		a.Go(func(ctx context.Context) error { poster.Run(ctx); return nil })
 	}
 
-	r.options.OnCall = r.series.Call
-	r.options.OnReport = func(report controller.Report) {
+	a.options.OnCall = a.metrics.Call
+	a.options.OnReport = func(report controller.Report) {
 		for _, hear := range hearers {
 			hear(report)
 		}
 	}
-	if loop, err = controller.New(r.source, r.provider, r.options); err == nil {
-		r.series.Watch(loop)
+	if loop, err = controller.New(a.source, a.provider, a.options); err == nil {
+		a.metrics.Watch(loop)
 	}
 	return loop, err
 }

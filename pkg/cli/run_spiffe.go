@@ -22,7 +22,7 @@ func (f *eventServerFlags) bind(s *section) {
 }
 
 // secure does not wait for the Workload API: while it is away, events wait and DNS work goes on.
-func (f *eventServerFlags) secure(p *process, r *rig, posting *alerts.Options) error {
+func (f *eventServerFlags) secure(p *process, a *app, posting *alerts.Options) error {
 	servers, err := spiffe.ParseMatcher("--"+eventServerFlag, f.ids)
 	if err != nil || servers.Empty() {
 		return err
@@ -34,11 +34,11 @@ func (f *eventServerFlags) secure(p *process, r *rig, posting *alerts.Options) e
 	if address.Scheme == "http" { // the same port, but never plain text
 		address.Scheme, address.Host = "https", net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), "80"))
 	}
-	svids, err := spiffe.NewSource(p.Getenv(spiffe.SocketVariable), r.log)
+	svids, err := spiffe.NewSource(p.Getenv(spiffe.SocketVariable), a.log)
 	if err != nil {
 		return fmt.Errorf("--%s: %w", eventServerFlag, err)
 	}
-	r.Go(svids.Run)
+	a.Go(svids.Run)
 	posting.URL, posting.TLS = address.String(), svids.ClientTLS(servers)
 	return nil
 }

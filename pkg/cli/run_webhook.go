@@ -42,7 +42,7 @@ func (c *runCommand) servePlugin(ctx context.Context, p *process) error {
 	if err != nil {
 		return err
 	}
-	r, err := c.assembleProvider(ctx, p, true)
+	a, err := c.assembleProvider(ctx, p, true)
 	if err != nil {
 		return err
 	}
@@ -51,20 +51,20 @@ func (c *runCommand) servePlugin(ctx context.Context, p *process) error {
 		return fmt.Errorf("--webhook-server-address: %w", err)
 	}
 	server := &http.Server{
-		Handler:           webhook.NewHandler(r.provider, webhook.HandlerOptions{Filter: r.options.Filter, DryRun: r.options.DryRun, Log: r.log}),
+		Handler:           webhook.NewHandler(a.provider, webhook.HandlerOptions{Filter: a.options.Filter, DryRun: a.options.DryRun, Log: a.log}),
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
 		// Once the body is read, the first of these cancels the request, and a first sync can be long.
 		ReadTimeout: 10 * time.Minute, WriteTimeout: 11 * time.Minute,
 	}
-	r.serveProbes(endpoints)
-	r.Go(func(context.Context) error {
+	a.serveProbes(endpoints)
+	a.Go(func(context.Context) error {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 			return err
 		}
 		return nil
 	})
-	r.log.WithFields(logrus.Fields{"version": p.Version, "provider": c.provider.name, "address": listener.Addr().String()}).Info("Serving as a plugin")
-	return r.do(ctx, func(ctx context.Context) error {
+	a.log.WithFields(logrus.Fields{"version": p.Version, "provider": c.provider.name, "address": listener.Addr().String()}).Info("Serving as a plugin")
+	return a.run(ctx, func(ctx context.Context) error {
 		<-ctx.Done()
 		// A write that has begun gets a moment to finish.
 		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
