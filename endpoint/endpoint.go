@@ -18,8 +18,23 @@ const (
 	RecordTypeTXT   = "TXT"
 	RecordTypeNS    = "NS"
 	RecordTypeDNAME = "DNAME"
+	RecordTypeMX    = "MX"
+	RecordTypeSRV   = "SRV"
+	RecordTypeCAA   = "CAA"
+	RecordTypePTR   = "PTR"
+	RecordTypeNAPTR = "NAPTR"
+	RecordTypeHTTPS = "HTTPS"
+	RecordTypeSVCB  = "SVCB"
 	RecordTypeSOA   = "SOA"
 )
+
+// RecordTypes returns all the types that Hostmaster can publish.
+func RecordTypes() []string {
+	return []string{
+		RecordTypeA, RecordTypeAAAA, RecordTypeCNAME, RecordTypeTXT, RecordTypeMX, RecordTypeSRV, RecordTypeNS,
+		RecordTypeCAA, RecordTypePTR, RecordTypeNAPTR, RecordTypeDNAME, RecordTypeHTTPS, RecordTypeSVCB,
+	}
+}
 
 // The keys of [Labels] that Hostmaster sets.
 const (

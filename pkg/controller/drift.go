@@ -92,8 +92,8 @@ func (z *zone) drifted(name string, before []endpoint.Record) {
 	}
 	after := z.mirror.get(name)
 	mark(name)
-	c.planner.Concerns(world{z}, slices.Concat(before, after), true, mark)
-	c.planner.Rivals(world{z}, name, mark)
+	c.planner.NamesConcerned(world{z}, slices.Concat(before, after), true, mark)
+	c.planner.RivalHosts(world{z}, name, mark)
 	if parent := z.parent(); name == z.info.Name && parent != nil {
 		parent.enqueue(name, cause{})
 	}

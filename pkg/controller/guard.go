@@ -43,14 +43,20 @@ const (
 	deletionBlind
 )
 
-func (d *deletion) released() bool { return d != nil && d.state == deletionReleased }
+// released returns the units at name whose deletion has passed the guard.
+func (z *zone) released(name string) []plan.Unit {
+	if d := z.doomed[name]; d == nil || d.state != deletionReleased {
+		return nil
+	}
+	return z.c.planner.Draft(world{z}, plan.Request{Name: name}).Units()
+}
 
 // noteDeletion brings a name before the guard, or takes it away. It returns the problem of a held name.
 func (z *zone) noteDeletion(it *item) *plan.Problem {
 	c, d := z.c, z.doomed[it.name]
 	key := timerKey{zone: z, purpose: forJudging, name: it.name}
 	switch {
-	case !it.result.Unwitnessed:
+	case len(it.result.Unwitnessed) == 0:
 		if d != nil {
 			delete(z.doomed, it.name)
 			c.timers.cancel(key)
@@ -213,7 +219,7 @@ func (c *Controller) doomedNames() (map[*zone]map[string]bool, map[string]bool) 
 			continue
 		}
 		for _, z := range c.zones.route(nil, name) {
-			if c.planner.Owns(world{z}, name) {
+			if len(c.planner.Owned(world{z}, name)) > 0 {
 				add(z, name)
 			}
 		}
@@ -224,7 +230,7 @@ func (c *Controller) doomedNames() (map[*zone]map[string]bool, map[string]bool) 
 func (z *zone) ownedNames() map[string]bool {
 	owned := map[string]bool{}
 	for name := range z.mirror.names {
-		if z.c.planner.Owns(world{z}, name) {
+		if len(z.c.planner.Owned(world{z}, name)) > 0 {
 			owned[name] = true
 		}
 	}

@@ -24,7 +24,7 @@ func (r *round) takeBack(ctx context.Context, it *item) error {
 func (z *zone) endHalfway(name string) {
 	if _, unfinished := z.halfway[name]; unfinished {
 		delete(z.halfway, name)
-		z.c.planner.Rivals(world{z}, name, func(host string) { z.enqueue(host, cause{}) })
+		z.c.planner.RivalHosts(world{z}, name, func(host string) { z.enqueue(host, cause{}) })
 	}
 }
 

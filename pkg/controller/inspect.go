@@ -50,7 +50,7 @@ func (z *zone) inspect(ctx context.Context, name string) ZoneInspection {
 	if !z.loaded {
 		return in
 	}
-	in.Records, in.Marks = z.mirror.get(name), z.c.planner.Marks(world{z}, name)
+	in.Records, in.Marks = z.mirror.get(name), z.c.planner.OwnershipRecords(world{z}, name)
 	if d := z.doomed[name]; d == nil {
 		// A dry run has taken a released deletion off the guard's books.
 		z.doomed[name] = &deletion{state: deletionReleased}
@@ -121,7 +121,7 @@ func (c *Controller) notAdopted(name string, in Inspection) string {
 				return problem.Message
 			}
 		}
-		owned = owned || c.planner.Owns(world{z}, name)
+		owned = owned || len(c.planner.Owned(world{z}, name)) > 0
 	}
 	if !owned {
 		return "it has no record to adopt; run publishes it"

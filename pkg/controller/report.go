@@ -130,7 +130,7 @@ type ZoneInspection struct {
 	Zone, ZoneID string
 	// Records are the sets of all types at the name, and Marks its ownership records.
 	Records []endpoint.Record
-	Marks   []plan.Mark
+	Marks   []plan.OwnershipRecord
 	// Holder is the object that gets the name, if any does.
 	Holder string
 	// Change has no edits if nothing is to be written.

@@ -30,7 +30,7 @@ type item struct {
 	fallback, abandon, undoing bool
 	// skip are the set identifiers to leave out, in an item that tries one part of a change. Such an
 	// item does not settle its name, and notes in refusal how it failed.
-	skip    []string
+	skip    []plan.Unit
 	refusal *plan.Problem
 	// firstFailure is what came of the usual ownership name.
 	firstFailure error
@@ -145,7 +145,7 @@ func (z *zone) draw(ctx context.Context, items []*item) (err error) {
 	drafts, wanted := make([]*plan.Draft, len(items)), make([]endpoint.Record, 0, len(items))
 	for i, it := range items {
 		drafts[i] = c.planner.Draft(world{z}, plan.Request{
-			Name: it.name, Release: z.doomed[it.name].released(), Fallback: it.fallback, Skip: it.skip,
+			Name: it.name, Release: z.released(it.name), Fallback: it.fallback, Skip: it.skip,
 			Adopt: c.mode.adopt != nil, AdoptFrom: c.mode.adoptFrom,
 		})
 		for _, claimant := range drafts[i].Learned {

@@ -87,7 +87,7 @@ func (z *zone) noteWritten(it *item, change *endpoint.Change) {
 	}
 	for _, edit := range change.Edits {
 		if edit.Ownership && edit.New != nil && registry.Reserved(edit.New.Name) {
-			c.planner.Concerns(world{z}, []endpoint.Record{*edit.New}, false, func(host string) {
+			c.planner.NamesConcerned(world{z}, []endpoint.Record{*edit.New}, false, func(host string) {
 				if host != it.name { // its mark was moved out of the way
 					z.enqueue(host, cause{})
 				}

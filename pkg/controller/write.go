@@ -84,7 +84,7 @@ func (z *zone) send(ctx context.Context, batch []*item) *failure {
 }
 
 // stepsOf splits the changes of a batch into single edits, by phase.
-func stepsOf(batch []*item) (phases [plan.PhaseUnmark + 1][]endpoint.Change) {
+func stepsOf(batch []*item) (phases [plan.PhaseRemoveOwnership + 1][]endpoint.Change) {
 	for _, it := range batch {
 		change := &it.result.Change
 		for i, edit := range change.Edits {

@@ -50,10 +50,7 @@ func (c *Controller) startZone(ctx context.Context, remote provider.Zone) *zone 
 	info := remote.Info()
 	z := &zone{
 		c: c, remote: remote, info: info,
-		traits: plan.Traits{
-			Apex: info.Name, DefaultTTL: info.DefaultTTL, SetIdentifiers: info.SetIdentifiers,
-			LooseCNAME: info.LooseCNAME, KeptProperties: info.KeptProperties,
-		},
+		traits: plan.TraitsOf(info),
 		active: c.leading || info.Local, wake: make(chan struct{}, 1),
 		schedule: schedule{mustList: true, listings: rate.NewLimiter(rate.Every(c.opts.ListInterval), listBurst)},
 		mirror:   newMirror(0, stemOf(&c.opts)), appetite: maxRound,
@@ -119,12 +116,7 @@ func (w world) Admits(name string) bool {
 	return w.c.opts.Filter.Match(name) && w.info.Filter.Match(name)
 }
 
-func (w world) Broken(resource string) *endpoint.Claim {
-	if _, broken := w.c.claims.broken[resource]; broken {
-		return w.c.claims.objects[resource]
-	}
-	return nil
-}
+func (w world) Claim(resource string) *endpoint.Claim { return w.c.claims.objects[resource] }
 
 func (w world) Locate(name string) (plan.Place, []endpoint.Record) {
 	if len(w.below) == 0 && endpoint.InDomain(name, w.info.Name) && w.info.Filter.Match(name) {
@@ -151,6 +143,6 @@ func (z *zone) sweep() {
 		z.enqueue(z.info.Name, cause{unwitnessed: true}) // its mark may lie in the parent
 	}
 	for name := range z.mirror.names {
-		z.c.planner.Concerns(world{z}, z.mirror.get(name), false, func(host string) { z.enqueue(host, cause{unwitnessed: true}) })
+		z.c.planner.NamesConcerned(world{z}, z.mirror.get(name), false, func(host string) { z.enqueue(host, cause{unwitnessed: true}) })
 	}
 }

@@ -12,19 +12,22 @@ type Phase int
 
 // The phases, in order.
 const (
-	// PhaseMark writes ownership records.
-	PhaseMark Phase = iota
+	// PhaseAddOwnership writes ownership records.
+	PhaseAddOwnership Phase = iota
 	// PhaseMakeWay deletes records that the new ones cannot stand beside.
 	PhaseMakeWay
-	// PhaseMoveMark removes ownership records from a name that becomes a CNAME.
-	PhaseMoveMark
+	// PhaseMoveOwnership removes ownership records from a name that becomes a CNAME.
+	PhaseMoveOwnership
 	// PhasePut creates and updates records.
 	PhasePut
 	// PhaseDelete deletes the other records.
 	PhaseDelete
-	// PhaseUnmark removes the other ownership records.
-	PhaseUnmark
+	// PhaseRemoveOwnership removes the other ownership records.
+	PhaseRemoveOwnership
 )
+
+// PhaseCount is the number of phases.
+const PhaseCount = int(PhaseRemoveOwnership) + 1
 
 // PhaseOf returns the phase of edit, one of change's.
 func PhaseOf(change *endpoint.Change, edit endpoint.Edit) Phase {
@@ -36,11 +39,11 @@ func PhaseOf(change *endpoint.Change, edit endpoint.Edit) Phase {
 	})
 	switch {
 	case edit.Ownership && inTheWay:
-		return PhaseMoveMark
+		return PhaseMoveOwnership
 	case edit.Ownership && shrinks:
-		return PhaseUnmark
+		return PhaseRemoveOwnership
 	case edit.Ownership:
-		return PhaseMark
+		return PhaseAddOwnership
 	case inTheWay:
 		return PhaseMakeWay
 	case shrinks:
@@ -73,11 +76,11 @@ func (d *Draft) assemble() {
 			d.relyOn(s)
 		}
 		if len(s.edits) > 0 && s.successor == nil && len(d.slots) > 1 {
-			d.result.Parts = append(d.result.Parts, s.id)
+			d.result.Parts = append(d.result.Parts, s.unit())
 		}
 	}
 	for _, edit := range change.Edits {
-		if name := edit.Key().Name; edit.Old == nil && d.world.Records(name) == nil && !slices.Contains(change.Vacant, name) {
+		if name := edit.Key().Name; edit.Old == nil && d.zone.Records(name) == nil && !slices.Contains(change.Vacant, name) {
 			change.Vacant = append(change.Vacant, name)
 		}
 	}
@@ -106,9 +109,9 @@ func (d *Draft) relyOn(s *slot) {
 	}
 	for _, m := range s.marks {
 		key := m.key()
-		if !m.Borrowed && !slices.ContainsFunc(change.Edits, func(e endpoint.Edit) bool { return e.Key() == key }) &&
+		if !m.InParentZone && !slices.ContainsFunc(change.Edits, func(e endpoint.Edit) bool { return e.Key() == key }) &&
 			!slices.ContainsFunc(change.Unchanged, func(set endpoint.Record) bool { return set.Key() == key }) {
-			change.Unchanged = append(change.Unchanged, *find(d.world, key))
+			change.Unchanged = append(change.Unchanged, *find(d.zone, key))
 		}
 	}
 }

@@ -8,14 +8,14 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/registry"
 )
 
-// emptyZone is a World with no records, in which one Ingress wants www.test.
+// emptyZone is a ZoneState with no records, in which one Ingress wants www.test.
 type emptyZone struct{}
 
 func (emptyZone) Traits() *plan.Traits                          { return &plan.Traits{Apex: "test", DefaultTTL: 300} }
 func (emptyZone) Records(string) []endpoint.Record              { return nil }
 func (emptyZone) Locate(string) (plan.Place, []endpoint.Record) { return plan.PlaceHere, nil }
 func (emptyZone) Admits(string) bool                            { return true }
-func (emptyZone) Broken(string) *endpoint.Claim                 { return nil }
+func (emptyZone) Claim(string) *endpoint.Claim                  { return nil }
 func (emptyZone) HasFallbacks(string) bool                      { return false }
 
 func (emptyZone) Claimants(name string) []plan.Claimant {

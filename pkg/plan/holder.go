@@ -73,8 +73,8 @@ func (d *Draft) recallBroken(s *slot, published []string) {
 	if len(published) == 0 || slices.ContainsFunc(s.claimants, func(c Claimant) bool { return c.Resource == resource }) {
 		return
 	}
-	claim := d.world.Broken(resource)
-	if claim == nil {
+	claim := d.zone.Claim(resource)
+	if claim == nil || claim.Problem == "" {
 		return
 	}
 	if d.planner.Registry.Shared() && claim.SetIdentifier != s.id && d.traits.SetIdentifiers {
@@ -113,7 +113,7 @@ func (d *Draft) inferTargets(s *slot, published []string) {
 
 // prove notes the claimants whose targets are what settles a doubtful mark.
 func (d *Draft) prove(s *slot, published []string) {
-	if !slices.ContainsFunc(s.marks, func(m Mark) bool { return m.doubt != noDoubt }) {
+	if !slices.ContainsFunc(s.marks, func(m OwnershipRecord) bool { return m.doubt != noDoubt }) {
 		return
 	}
 	for _, c := range s.claimants {
@@ -261,4 +261,24 @@ func (d *Draft) Holder() string {
 		}
 	}
 	return ""
+}
+
+// HolderOf returns the object that gets one unit of the name, or "" if none does.
+func (d *Draft) HolderOf(unit Unit) string {
+	for _, s := range d.slots {
+		if s.holder != nil && s.unit() == unit {
+			return s.holder.Resource
+		}
+	}
+	return ""
+}
+
+// Units returns the units that have a record, an ownership record or a claimant, in order of family
+// and set identifier.
+func (d *Draft) Units() []Unit {
+	units := make([]Unit, len(d.slots))
+	for i, s := range d.slots {
+		units[i] = s.unit()
+	}
+	return units
 }

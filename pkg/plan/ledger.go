@@ -11,12 +11,12 @@ import (
 type ledger []endpoint.Edit
 
 // edit returns the edit of the TXT set at name, which starts out as the set is.
-func (l *ledger) edit(world World, name, setIdentifier string) *endpoint.Edit {
+func (l *ledger) edit(zone ZoneState, name, setIdentifier string) *endpoint.Edit {
 	key := endpoint.Key{Name: name, Type: endpoint.RecordTypeTXT, SetIdentifier: setIdentifier}
 	if i := slices.IndexFunc(*l, func(e endpoint.Edit) bool { return e.Key() == key }); i >= 0 {
 		return &(*l)[i]
 	}
-	edit := endpoint.Edit{Ownership: true, Old: find(world, key)}
+	edit := endpoint.Edit{Ownership: true, Old: find(zone, key)}
 	if edit.Old == nil {
 		edit.New = &endpoint.Record{Name: name, Type: key.Type, SetIdentifier: setIdentifier}
 	} else {
@@ -27,14 +27,14 @@ func (l *ledger) edit(world World, name, setIdentifier string) *endpoint.Edit {
 	return &(*l)[len(*l)-1]
 }
 
-func (l *ledger) add(world World, name string, owned *endpoint.Record, value string) {
-	set := l.edit(world, name, owned.SetIdentifier).New
+func (l *ledger) add(zone ZoneState, name string, owned *endpoint.Record, value string) {
+	set := l.edit(zone, name, owned.SetIdentifier).New
 	set.Values, set.Properties = distinct(append(set.Values, value)), slices.Clone(owned.Properties)
-	set.TTL = cmp.Or(set.TTL, world.Traits().DefaultTTL)
+	set.TTL = cmp.Or(set.TTL, zone.Traits().DefaultTTL)
 }
 
-func (l *ledger) remove(world World, m *Mark) {
-	set := l.edit(world, m.Name, m.SetIdentifier).New
+func (l *ledger) remove(zone ZoneState, m *OwnershipRecord) {
+	set := l.edit(zone, m.Name, m.SetIdentifier).New
 	set.Values = slices.DeleteFunc(set.Values, func(value string) bool { return value == m.value })
 }
 
@@ -52,8 +52,8 @@ func (l *ledger) edits() []endpoint.Edit {
 	return edits
 }
 
-func find(world World, key endpoint.Key) *endpoint.Record {
-	sets := world.Records(key.Name)
+func find(zone ZoneState, key endpoint.Key) *endpoint.Record {
+	sets := zone.Records(key.Name)
 	if i := slices.IndexFunc(sets, func(set endpoint.Record) bool { return set.Key() == key }); i >= 0 {
 		return &sets[i]
 	}

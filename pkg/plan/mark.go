@@ -7,21 +7,21 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/registry"
 )
 
-// Mark is one value of an ownership record.
-type Mark struct {
+// OwnershipRecord is one value of an ownership record.
+type OwnershipRecord struct {
 	registry.Ownership
 	// Name and SetIdentifier say where it is stored.
 	Name, SetIdentifier string
 	// Type is the record type that it owns, or [registry.Untyped].
 	Type string
-	// Borrowed is set if it is stored in the parent zone, as ExternalDNS does for an apex.
-	Borrowed bool
+	// InParentZone is set if it is stored in the parent zone, as ExternalDNS does for an apex.
+	InParentZone bool
 
 	value string
 	doubt doubt
 }
 
-func (m *Mark) key() endpoint.Key {
+func (m *OwnershipRecord) key() endpoint.Key {
 	return endpoint.Key{Name: m.Name, Type: endpoint.RecordTypeTXT, SetIdentifier: m.SetIdentifier}
 }
 
@@ -37,7 +37,7 @@ const (
 )
 
 // owns reports whether m stands for record.
-func (m *Mark) owns(record *endpoint.Record) bool {
+func (m *OwnershipRecord) owns(record *endpoint.Record) bool {
 	return owns(m.Type, record) || m.DualStack && record.Type == endpoint.RecordTypeAAAA && record.IsAlias()
 }
 
@@ -54,9 +54,9 @@ func owns(markType string, record *endpoint.Record) bool {
 }
 
 // candidates returns the marks at every ownership name of host. Some may stand for other hosts.
-func (v *view) candidates(host string) []Mark {
-	var marks []Mark
-	fallbacks := v.world.HasFallbacks(registry.FallbackGroup(host))
+func (v *view) candidates(host string) []OwnershipRecord {
+	var marks []OwnershipRecord
+	fallbacks := v.zone.HasFallbacks(registry.FallbackGroup(host))
 	for _, markType := range [...]string{endpoint.RecordTypeA, endpoint.RecordTypeAAAA, endpoint.RecordTypeCNAME} {
 		if fallbacks {
 			marks = v.appendMarks(marks, registry.FallbackName(host, markType), markType)
@@ -66,10 +66,10 @@ func (v *view) candidates(host string) []Mark {
 	return v.appendMarks(marks, v.planner.Registry.Name(host, registry.Untyped), registry.Untyped)
 }
 
-func (v *view) appendMarks(marks []Mark, name, markType string) []Mark {
-	sets, borrowed := v.world.Records(name), !endpoint.InDomain(name, v.traits.Apex)
+func (v *view) appendMarks(marks []OwnershipRecord, name, markType string) []OwnershipRecord {
+	sets, borrowed := v.zone.Records(name), !endpoint.InDomain(name, v.traits.Apex)
 	if borrowed {
-		_, sets = v.world.Locate(name)
+		_, sets = v.zone.Locate(name)
 	}
 	for _, set := range sets {
 		if set.Type != endpoint.RecordTypeTXT {
@@ -77,8 +77,8 @@ func (v *view) appendMarks(marks []Mark, name, markType string) []Mark {
 		}
 		for _, value := range set.Values {
 			if o, ok := v.planner.Registry.Decode(value); ok {
-				marks = append(marks, Mark{
-					Ownership: o, Name: name, SetIdentifier: set.SetIdentifier, Type: markType, Borrowed: borrowed, value: value,
+				marks = append(marks, OwnershipRecord{
+					Ownership: o, Name: name, SetIdentifier: set.SetIdentifier, Type: markType, InParentZone: borrowed, value: value,
 				})
 			}
 		}
@@ -87,7 +87,7 @@ func (v *view) appendMarks(marks []Mark, name, markType string) []Mark {
 }
 
 // marksOf returns the marks that stand for host, and whether those of others lie among them.
-func (v *view) marksOf(host string) (_ []Mark, crowded bool) {
+func (v *view) marksOf(host string) (_ []OwnershipRecord, crowded bool) {
 	marks := v.candidates(host)
 	kept := marks[:0]
 	for _, m := range marks {
@@ -102,7 +102,7 @@ func (v *view) marksOf(host string) (_ []Mark, crowded bool) {
 // attribute decides which host a mark stands for. That is the likeliest reading of its name, unless
 // another one has a record and the evidence. Where both have a record and neither has evidence it
 // stands for none, since a wrong guess would put someone else's record at our mercy.
-func (v *view) attribute(m *Mark) (registry.Reading, doubt) {
+func (v *view) attribute(m *OwnershipRecord) (registry.Reading, doubt) {
 	readings := v.planner.Registry.Readings(m.Name, m.Ownership)
 	if len(readings) == 0 {
 		return registry.Reading{}, noDoubt
@@ -118,7 +118,7 @@ func (v *view) attribute(m *Mark) (registry.Reading, doubt) {
 }
 
 // weigh compares the likeliest reading of m with a rival one that has a record.
-func (v *view) weigh(m *Mark, first, rival registry.Reading, theirs []string) (_ registry.Reading, _ doubt, decided bool) {
+func (v *view) weigh(m *OwnershipRecord, first, rival registry.Reading, theirs []string) (_ registry.Reading, _ doubt, decided bool) {
 	ours := v.valuesOf(first, m.SetIdentifier)
 	firstClaimed, firstPublished := v.evidence(first.Host, m.Resource, ours)
 	if other := v.otherMark(rival, m); other != nil {
@@ -146,7 +146,7 @@ func (v *view) weigh(m *Mark, first, rival registry.Reading, theirs []string) (_
 
 // evidence reports whether resource claims host, and whether anyone's claim matches its values.
 func (v *view) evidence(host, resource string, values []string) (claimed, published bool) {
-	for _, c := range v.world.Claimants(host) {
+	for _, c := range v.zone.Claimants(host) {
 		claimed = claimed || c.Resource == resource
 		published = published || c.Proven || overlap(c.Targets, values)
 	}
@@ -154,7 +154,7 @@ func (v *view) evidence(host, resource string, values []string) (claimed, publis
 }
 
 // otherMark returns a mark besides m that could own what reading stands for.
-func (v *view) otherMark(reading registry.Reading, m *Mark) *Mark {
+func (v *view) otherMark(reading registry.Reading, m *OwnershipRecord) *OwnershipRecord {
 	others := v.candidates(reading.Host)
 	for i, other := range others {
 		sixOnly := (other.Type == endpoint.RecordTypeAAAA) != (reading.Type == endpoint.RecordTypeAAAA)
@@ -177,18 +177,18 @@ func (v *view) valuesOf(reading registry.Reading, setIdentifier string) []string
 
 // recordsAt returns the sets at name in this zone and in the one that serves it.
 func (v *view) recordsAt(name string) []endpoint.Record {
-	records := v.world.Records(name)
-	if _, elsewhere := v.world.Locate(name); elsewhere != nil {
+	records := v.zone.Records(name)
+	if _, elsewhere := v.zone.Locate(name); elsewhere != nil {
 		return slices.Concat(records, elsewhere)
 	}
 	return records
 }
 
 // orphaned reports whether everything that m could stand for is ours to see, and absent.
-func (v *view) orphaned(m *Mark) bool {
+func (v *view) orphaned(m *OwnershipRecord) bool {
 	for _, reading := range v.planner.Registry.Readings(m.Name, m.Ownership) {
-		place, _ := v.world.Locate(reading.Host)
-		if place == PlaceUnknown || !v.world.Admits(reading.Host) || place == PlaceHere && v.delegation(reading.Host) != nil {
+		place, _ := v.zone.Locate(reading.Host)
+		if place == PlaceUnknown || !v.zone.Admits(reading.Host) || place == PlaceHere && v.delegation(reading.Host) != nil {
 			return false
 		}
 		if reading.Type != registry.Untyped && !v.planner.manages(reading.Type) {
@@ -206,7 +206,7 @@ func (v *view) orphaned(m *Mark) bool {
 }
 
 // markedOtherwise reports whether the record that a rival reading stands for has a mark of its own.
-func (v *view) markedOtherwise(reading registry.Reading, m *Mark) bool {
+func (v *view) markedOtherwise(reading registry.Reading, m *OwnershipRecord) bool {
 	return reading.Type != m.Type && v.otherMark(reading, m) != nil
 }
 

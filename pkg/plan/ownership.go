@@ -20,12 +20,12 @@ func (d *Draft) settleOwnership(s *slot) {
 		m := &s.marks[i]
 		at := slices.IndexFunc(final, func(r *endpoint.Record) bool { return m.owns(r) })
 		switch {
-		case m.Borrowed:
+		case m.InParentZone:
 			if at >= 0 && ofType(s.present, m.Type) != nil && d.current(s, m) {
 				typed = append(typed, m.Type)
 			}
 		case at < 0 && d.collects(s, m), at >= 0 && moved(s, m):
-			d.ledger.remove(d.world, m)
+			d.ledger.remove(d.zone, m)
 		case at < 0 || !renew || !d.planner.manages(final[at].Type):
 			if at >= 0 {
 				typed = append(typed, m.Type)
@@ -34,11 +34,11 @@ func (d *Draft) settleOwnership(s *slot) {
 				d.takeOver(m) // left to its old owner, it would lock the name once the takeover is over
 			}
 		case m.doubt != noDoubt || m.Name == d.request.Name && final[at].Type == endpoint.RecordTypeCNAME && s.creates():
-			d.ledger.remove(d.world, m)
+			d.ledger.remove(d.zone, m)
 		default:
 			typed = append(typed, m.Type)
 			if !d.current(s, m) || rerouted(s, final[at]) {
-				d.ledger.remove(d.world, m)
+				d.ledger.remove(d.zone, m)
 				d.addMark(m.Name, final[at], s.holder.Resource)
 			}
 		}
@@ -57,16 +57,16 @@ func (d *Draft) settleOwnership(s *slot) {
 }
 
 // takeOver changes the owner of a mark, and nothing else.
-func (d *Draft) takeOver(m *Mark) {
-	owned := find(d.world, m.key()).Clone()
+func (d *Draft) takeOver(m *OwnershipRecord) {
+	owned := find(d.zone, m.key()).Clone()
 	owned.Name = d.request.Name
-	d.ledger.remove(d.world, m)
+	d.ledger.remove(d.zone, m)
 	d.addMark(m.Name, owned, m.Resource)
 }
 
 // moved reports whether m is left over from an unfinished move to its fallback name.
-func moved(s *slot, m *Mark) bool {
-	return m.Host == "" && slices.ContainsFunc(s.marks, func(other Mark) bool { return other.Host != "" && other.Type == m.Type })
+func moved(s *slot, m *OwnershipRecord) bool {
+	return m.Host == "" && slices.ContainsFunc(s.marks, func(other OwnershipRecord) bool { return other.Host != "" && other.Type == m.Type })
 }
 
 // final returns the records of the slot that our marks will stand for, once it is edited.
@@ -102,15 +102,15 @@ func (d *Draft) renews(s *slot) bool {
 		return false
 	}
 	// A borrowed mark cannot be edited, so one of our own overrules it.
-	overruled := slices.ContainsFunc(s.marks, func(m Mark) bool { return !m.Borrowed })
-	return slices.ContainsFunc(s.marks, func(m Mark) bool {
+	overruled := slices.ContainsFunc(s.marks, func(m OwnershipRecord) bool { return !m.InParentZone })
+	return slices.ContainsFunc(s.marks, func(m OwnershipRecord) bool {
 		gone := m.Resource != s.holder.Resource &&
 			slices.ContainsFunc(s.claimants, func(c Claimant) bool { return c.Standing == Left && c.Resource == m.Resource })
-		return (!m.Borrowed || !overruled) && (gone || m.doubt == greatDoubt || m.Owner != d.planner.Registry.Owner())
+		return (!m.InParentZone || !overruled) && (gone || m.doubt == greatDoubt || m.Owner != d.planner.Registry.Owner())
 	})
 }
 
-func (d *Draft) current(s *slot, m *Mark) bool {
+func (d *Draft) current(s *slot, m *OwnershipRecord) bool {
 	return s.holder != nil && m.Resource == s.holder.Resource && m.Owner == d.planner.Registry.Owner()
 }
 
@@ -121,7 +121,7 @@ func rerouted(s *slot, record *endpoint.Record) bool {
 }
 
 // collects reports whether a mark that will stand for no record is removed.
-func (d *Draft) collects(s *slot, m *Mark) bool {
+func (d *Draft) collects(s *slot, m *OwnershipRecord) bool {
 	if slices.ContainsFunc(s.edits, func(e endpoint.Edit) bool { return e.Old != nil && m.owns(e.Old) }) {
 		return true
 	}
@@ -141,7 +141,7 @@ func (d *Draft) addMark(name string, record *endpoint.Record, resource string) {
 	if registry.Reserved(name) {
 		o.Host = record.Name
 	}
-	d.ledger.add(d.world, name, record, d.planner.Registry.Encode(o))
+	d.ledger.add(d.zone, name, record, d.planner.Registry.Encode(o))
 }
 
 // markName returns where a new mark for record goes.
@@ -154,12 +154,12 @@ func (d *Draft) markName(record *endpoint.Record) string {
 
 // serves reports whether the usual ownership name can be written, and will mean only this record.
 func (d *Draft) serves(name string, record *endpoint.Record) bool {
-	place, _ := d.world.Locate(name)
-	if place != PlaceHere || !registry.Fits(name) || !d.world.Admits(name) || len(d.world.Claimants(name)) > 0 ||
+	place, _ := d.zone.Locate(name)
+	if place != PlaceHere || !registry.Fits(name) || !d.zone.Admits(name) || len(d.zone.Claimants(name)) > 0 ||
 		d.delegation(name) != nil || d.mayLeaveZone(name) {
 		return false
 	}
-	for _, set := range d.world.Records(name) {
+	for _, set := range d.zone.Records(name) {
 		if set.Type != endpoint.RecordTypeTXT || set.SetIdentifier == record.SetIdentifier {
 			return false
 		}
@@ -169,7 +169,7 @@ func (d *Draft) serves(name string, record *endpoint.Record) bool {
 		return false
 	}
 	return !slices.ContainsFunc(readings[1:], func(r registry.Reading) bool {
-		return r.Host != name && (len(d.world.Claimants(r.Host)) > 0 || d.valuesOf(r, record.SetIdentifier) != nil)
+		return r.Host != name && (len(d.zone.Claimants(r.Host)) > 0 || d.valuesOf(r, record.SetIdentifier) != nil)
 	})
 }
 
@@ -177,7 +177,7 @@ func (d *Draft) serves(name string, record *endpoint.Record) bool {
 // plugin silently drops a record beside its apex, which would leave the host without a mark.
 func (d *Draft) mayLeaveZone(name string) bool {
 	host := d.request.Name
-	if d.traits.Apex != "" || endpoint.InDomain(name, host) {
+	if !d.traits.HiddenApexes || endpoint.InDomain(name, host) {
 		return false
 	}
 	suffix, icann := publicsuffix.PublicSuffix(host)
@@ -190,8 +190,8 @@ func (d *Draft) mayLeaveZone(name string) bool {
 // moveStrays takes other hosts' marks out of this one's way, to their fallback names.
 func (d *Draft) moveStrays() {
 	for _, m := range d.strays() {
-		d.ledger.remove(d.world, &m)
-		for _, record := range d.world.Records(m.Host) {
+		d.ledger.remove(d.zone, &m)
+		for _, record := range d.zone.Records(m.Host) {
 			if record.SetIdentifier == m.SetIdentifier && m.owns(&record) {
 				d.addMark(registry.FallbackName(m.Host, record.Type), &record, m.Resource)
 			}

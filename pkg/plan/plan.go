@@ -28,101 +28,47 @@ type Planner struct {
 	// Registry is nil if there are no ownership records, and then every record counts as ours.
 	Registry *registry.Registry
 	Policy   Policy
-	// Types are those of A, AAAA and CNAME that may be written.
+	// Types are the record types that may be written.
 	Types []string
-	// Kinds are the kinds of object that are watched. Records made for other kinds are left alone.
+	// Kinds are the kinds of object that are watched and have been read. Records made for other
+	// kinds are left alone. It may be changed between plans.
 	Kinds []string
+	// UnreadKinds are the kinds that should be watched and cannot be read at present. They are not
+	// in Kinds, and only change how the reason is worded. It may be changed between plans.
+	UnreadKinds []string
+	// DomainOwners says which namespaces may claim which names.
+	DomainOwners DomainOwners
 	// MigrateFrom is an owner whose names become ours if they are wanted.
 	MigrateFrom string
 	// MergeAcrossNamespaces pools the addresses of all who claim a name.
 	MergeAcrossNamespaces bool
 }
 
-// Traits are what planning needs to know of a zone. Package provider explains them.
-type Traits struct {
-	Apex           string
-	DefaultTTL     endpoint.TTL
-	SetIdentifiers bool
-	LooseCNAME     bool
-	KeptProperties []string
+// Unit is the part of a name that has one owner and one holder: the records of one family under
+// one set identifier. The zero Unit is a name's plain addresses.
+type Unit struct {
+	SetIdentifier string
+	Family        endpoint.Family
 }
 
-// World is what can be seen from one zone. The planner changes nothing that it is given.
-type World interface {
-	Traits() *Traits
-	// Records returns the sets that this zone holds at name.
-	Records(name string) []endpoint.Record
-	// HasFallbacks is false only if the zone has no fallback name in the [registry.FallbackGroup].
-	HasFallbacks(group string) bool
-	// Locate says which zone serves name and, for PlaceElsewhere, what that zone holds there.
-	Locate(name string) (Place, []endpoint.Record)
-	// Admits reports whether name is within the domain filter.
-	Admits(name string) bool
-	// Claimants returns all who have a stake in name. The slice is not kept.
-	Claimants(name string) []Claimant
-	// Broken returns the claim of resource if it has a Problem.
-	Broken(resource string) *endpoint.Claim
+// Deletion is the deletion of a unit that nobody was seen to give up.
+type Deletion struct {
+	Unit
+	// Resource is the object that the unit's ownership record names. Without a registry it is empty.
+	Resource string
+	// Stray is set if the unit has only an ownership record, and no record behind it.
+	Stray bool
 }
-
-// Place is where a name is served, seen from one zone.
-type Place int
-
-// The places.
-const (
-	PlaceHere      Place = iota // this zone
-	PlaceElsewhere              // another zone, which has been read
-	PlaceUnknown                // no zone, or one that has not been read
-)
-
-// Standing is how far a claimant wants a name.
-type Standing uint8
-
-// The standings.
-const (
-	// Active wants the name at its targets.
-	Active Standing = iota
-	// Paused keeps what is published and asks for nothing. Its claim is the last good one, if any.
-	Paused
-	// Leaving was seen to give the name up, and keeps it like Paused for a little longer.
-	Leaving
-	// Left was seen to give the name up, which is the warrant for deleting it.
-	Left
-	// Lapsed has been without an address for too long to keep the name.
-	Lapsed
-)
-
-// String returns the standing as one word in lower case.
-func (s Standing) String() string {
-	return [...]string{"active", "paused", "leaving", "left", "lapsed"}[s]
-}
-
-// Claimant is an object's stake in one name.
-type Claimant struct {
-	*endpoint.Claim
-	Standing Standing
-	// Addressless is set while the object has no targets, though it is understood.
-	Addressless bool
-	// Unknown is set if the object may have had targets that were never seen, before a restart.
-	Unknown bool
-	// Inferred is set if Targets are not the object's word, but what the zone suggests it had.
-	Inferred bool
-	// Proven is set once the object's targets have been seen published at the name, where its mark
-	// alone leaves a doubt. It lasts when the targets change.
-	Proven bool
-}
-
-// Keeps reports whether c stands in the way of the name's deletion.
-func (c Claimant) Keeps() bool { return c.Standing <= Leaving }
 
 // Request names what to plan.
 type Request struct {
 	Name string
-	// Release allows a deletion that nobody witnessed.
-	Release bool
+	// Release are the units whose deletion is allowed although nobody witnessed it.
+	Release []Unit
 	// Fallback avoids the usual ownership names, which the provider may have refused.
 	Fallback bool
-	// Skip are set identifiers to leave as they are.
-	Skip []string
+	// Skip are the units to leave as they are.
+	Skip []Unit
 	// Adopt asks only for ownership of the records that are there, provided the name is wanted. If
 	// they have another owner, that must be AdoptFrom.
 	Adopt     bool
@@ -133,12 +79,13 @@ type Request struct {
 type Result struct {
 	// Change has no edits if nothing is to be written.
 	Change endpoint.Change
-	// Parts are the set identifiers whose records Change edits, each of which could go by itself.
-	Parts []string
+	// Parts are the units whose records Change edits, each of which could be written by itself.
+	// There are none if the name has only one unit.
+	Parts []Unit
 	// Problems give the reason for whatever is wanted and will not be so, or is kept unwanted.
 	Problems []Problem
-	// Unwitnessed is set if a deletion waits for [Request.Release], on behalf of Change.Resource.
-	Unwitnessed bool
+	// Unwitnessed are the deletions that wait for [Request.Release], at most one for each unit.
+	Unwitnessed []Deletion
 }
 
 // Draft is a plan that still has to be compared with the zone.
@@ -164,20 +111,20 @@ type Draft struct {
 // view is a planner at work on one zone.
 type view struct {
 	planner *Planner
-	world   World
+	zone    ZoneState
 	traits  *Traits
 }
 
 // Draft reads the state of a name and settles who gets it, at which targets.
-func (p *Planner) Draft(world World, request Request) *Draft {
-	d := &Draft{view: view{p, world, world.Traits()}, request: request}
+func (p *Planner) Draft(zone ZoneState, request Request) *Draft {
+	d := &Draft{view: view{p, zone, zone.Traits()}, request: request}
 	d.result.Change.Name = request.Name
-	place, _ := world.Locate(request.Name)
+	place, _ := zone.Locate(request.Name)
 	d.away = place != PlaceHere
-	if !world.Admits(request.Name) {
+	if !zone.Admits(request.Name) {
 		return d
 	}
-	d.records = world.Records(request.Name)
+	d.records = zone.Records(request.Name)
 	d.fillSlots()
 	for _, s := range d.slots {
 		d.choose(s)
@@ -201,7 +148,7 @@ func (d *Draft) Wanted() []endpoint.Record {
 // zone must not have changed since the draft was made.
 func (d *Draft) Finish(wanted []endpoint.Record) Result {
 	for _, s := range d.slots {
-		if slices.Contains(d.request.Skip, s.id) {
+		if slices.Contains(d.request.Skip, s.unit()) {
 			s.frozen = true
 		}
 		d.compare(s, wanted)

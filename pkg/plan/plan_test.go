@@ -26,7 +26,7 @@ func (w *world) Traits() *plan.Traits                  { return &w.traits }
 func (w *world) Records(name string) []endpoint.Record { return w.records[name] }
 func (w *world) Claimants(name string) []plan.Claimant { return w.claimants[name] }
 func (w *world) Admits(name string) bool               { return !strings.HasPrefix(name, "filtered.") }
-func (w *world) Broken(string) *endpoint.Claim         { return nil }
+func (w *world) Claim(string) *endpoint.Claim          { return nil }
 func (w *world) HasFallbacks(string) bool              { return true }
 
 func (w *world) Locate(name string) (plan.Place, []endpoint.Record) {
@@ -92,7 +92,7 @@ func summary(result plan.Result) string {
 	for _, problem := range result.Problems {
 		parts = append(parts, string(problem.Reason)+" "+strings.TrimPrefix(problem.Resource, "ingress/"))
 	}
-	if result.Unwitnessed {
+	if len(result.Unwitnessed) > 0 {
 		parts = append(parts, "unwitnessed")
 	}
 	return strings.Join(parts, "; ")
@@ -118,13 +118,15 @@ func TestPlan(t *testing.T) {
 		return func(p *plan.Planner, _ *plan.Request, _ *plan.Traits) { *p = *newPlanner(config) }
 	}
 	var (
-		release setup = func(_ *plan.Planner, r *plan.Request, _ *plan.Traits) { r.Release = true }
+		release setup = func(_ *plan.Planner, r *plan.Request, _ *plan.Traits) { r.Release = []plan.Unit{{}} }
 		adopt   setup = func(_ *plan.Planner, r *plan.Request, _ *plan.Traits) { r.Adopt, r.AdoptFrom = true, "old" }
 		migrate setup = func(p *plan.Planner, _ *plan.Request, _ *plan.Traits) { p.MigrateFrom = "old" }
 		merge   setup = func(p *plan.Planner, _ *plan.Request, _ *plan.Traits) { p.MergeAcrossNamespaces = true }
 		onlyA   setup = func(p *plan.Planner, _ *plan.Request, _ *plan.Traits) { p.Types = []string{"A"} }
-		plugin  setup = func(_ *plan.Planner, _ *plan.Request, z *plan.Traits) { z.Apex = "" }
-		loose   setup = func(_ *plan.Planner, _ *plan.Request, z *plan.Traits) { z.LooseCNAME = true }
+		plugin  setup = func(_ *plan.Planner, _ *plan.Request, z *plan.Traits) {
+			z.Apex, z.HiddenApexes, z.MayDropSetIdentifiers = "", true, true
+		}
+		loose setup = func(_ *plan.Planner, _ *plan.Request, z *plan.Traits) { z.LooseCNAME = true }
 	)
 	for _, c := range []struct {
 		why, name, world, want string

@@ -27,6 +27,10 @@ const (
 	ReasonUnmanagedType Reason = "UnmanagedType"
 	// ReasonDeclined: the provider left the name out when it was asked how it would store it.
 	ReasonDeclined Reason = "Declined"
+	// ReasonUnsupportedType: the zone cannot carry the record type.
+	ReasonUnsupportedType Reason = "UnsupportedType"
+	// ReasonNotPermitted: the object may not claim the name, or may not publish such a record there.
+	ReasonNotPermitted Reason = "NotPermitted"
 	// ReasonPolicy: the policy forbids the write.
 	ReasonPolicy Reason = "Policy"
 	// ReasonSharedOwner: an unwanted record may belong to another cluster with the same owner ID.

@@ -11,11 +11,11 @@ import (
 // delegation returns the NS or DNAME set that takes name out of this zone's hands, if there is one.
 func (v *view) delegation(name string) *endpoint.Record {
 	apex := v.traits.Apex
-	if apex == "" {
+	if v.traits.HiddenApexes {
 		return nil // without an apex, a zone's own NS looks just like a delegation
 	}
 	for at := name; len(at) > len(apex); _, at, _ = strings.Cut(at, ".") {
-		sets := v.world.Records(at)
+		sets := v.zone.Records(at)
 		for i, set := range sets {
 			if set.Type == endpoint.RecordTypeNS || set.Type == endpoint.RecordTypeDNAME && at != name {
 				return &sets[i]
@@ -101,7 +101,7 @@ func (d *Draft) clearsAway(set *endpoint.Record) bool {
 		}
 	}
 	return !slices.ContainsFunc(set.Values, func(value string) bool {
-		return !slices.ContainsFunc(movable, func(m Mark) bool {
+		return !slices.ContainsFunc(movable, func(m OwnershipRecord) bool {
 			return m.Name == set.Name && m.SetIdentifier == set.SetIdentifier && m.value == value
 		})
 	})
@@ -109,7 +109,7 @@ func (d *Draft) clearsAway(set *endpoint.Record) bool {
 
 // strays returns our marks that stand for other hosts, and would be in this one's way or be taken
 // for its own. Host and Type say what each stands for.
-func (d *Draft) strays() []Mark {
+func (d *Draft) strays() []OwnershipRecord {
 	if !d.crowded && len(d.records) == 0 {
 		return nil
 	}
@@ -118,15 +118,15 @@ func (d *Draft) strays() []Mark {
 	if own.Name(name, registry.Untyped) != name {
 		marks = d.appendMarks(marks, name, registry.Untyped)
 	}
-	var strays []Mark
+	var strays []OwnershipRecord
 	for _, m := range marks {
 		reading, _ := d.attribute(&m)
-		if reading.Host == name || reading.Host == "" || m.Borrowed || m.Owner != own.Owner() || !d.planner.watches(m.Resource) {
+		if reading.Host == name || reading.Host == "" || m.InParentZone || m.Owner != own.Owner() || !d.planner.watches(m.Resource) {
 			continue
 		}
-		place, _ := d.world.Locate(reading.Host)
-		if place == PlaceHere && d.world.Admits(reading.Host) && (IsAddress(reading.Type) || reading.Type == registry.Untyped) &&
-			(!own.Shared() || len(d.world.Claimants(reading.Host)) > 0) {
+		place, _ := d.zone.Locate(reading.Host)
+		if place == PlaceHere && d.zone.Admits(reading.Host) && (IsAddress(reading.Type) || reading.Type == registry.Untyped) &&
+			(!own.Shared() || len(d.zone.Claimants(reading.Host)) > 0) {
 			m.Host, m.Type = reading.Host, reading.Type
 			strays = append(strays, m)
 		}

@@ -12,7 +12,7 @@ import (
 type slot struct {
 	id        string
 	present   []*endpoint.Record // the A, AAAA and CNAME sets
-	marks     []Mark             // only ours, once ownership is checked
+	marks     []OwnershipRecord  // only ours, once ownership is checked
 	claimants []Claimant
 
 	// frozen slots are left exactly as they are. Refused ones are too, but for their orphans.
@@ -34,6 +34,8 @@ func (s *slot) resource() string {
 	return s.marks[0].Resource
 }
 
+func (s *slot) unit() Unit { return Unit{SetIdentifier: s.id} }
+
 func (s *slot) wantedByAnyone() bool {
 	return slices.ContainsFunc(s.claimants, func(c Claimant) bool { return c.Standing == Active })
 }
@@ -51,7 +53,7 @@ func (d *Draft) fillSlots() {
 		}
 	}
 	if d.planner.Registry != nil {
-		var marks []Mark
+		var marks []OwnershipRecord
 		marks, d.crowded = d.marksOf(d.request.Name)
 		for _, m := range marks {
 			s := d.slot(m.SetIdentifier)
@@ -59,7 +61,10 @@ func (d *Draft) fillSlots() {
 		}
 	}
 	identifiers := d.traits.SetIdentifiers && !d.dropsIdentifiers()
-	for _, c := range d.world.Claimants(d.request.Name) {
+	for _, c := range d.zone.Claimants(d.request.Name) {
+		if c.Family != endpoint.FamilyAddresses {
+			continue
+		}
 		id := ""
 		if identifiers {
 			id = c.SetIdentifier
@@ -76,7 +81,7 @@ func (d *Draft) fillSlots() {
 // dropsIdentifiers reports whether a plugin may be storing the name without its set identifier. Most
 // do and none can say so, and there swapping the plain record for an identified one deletes both.
 func (d *Draft) dropsIdentifiers() bool {
-	return d.traits.Apex == "" && len(d.slots) == 1 && d.slots[0].id == ""
+	return d.traits.MayDropSetIdentifiers && len(d.slots) == 1 && d.slots[0].id == ""
 }
 
 func (d *Draft) slot(id string) *slot {
@@ -95,7 +100,7 @@ func (d *Draft) checkOwnership(s *slot) {
 		return
 	}
 	// ExternalDNS never updates or removes the older forms, so they count only if nothing newer does.
-	current := slices.ContainsFunc(s.marks, func(m Mark) bool { return d.ours(s, &m) && !outdated(s, &m) })
+	current := slices.ContainsFunc(s.marks, func(m OwnershipRecord) bool { return d.ours(s, &m) && !outdated(s, &m) })
 	for _, m := range s.marks {
 		if d.ours(s, &m) || current && outdated(s, &m) {
 			continue
@@ -112,16 +117,16 @@ func (d *Draft) checkOwnership(s *slot) {
 		d.tellAll(s, problem)
 		return
 	}
-	s.marks = slices.DeleteFunc(s.marks, func(m Mark) bool { return !d.ours(s, &m) })
+	s.marks = slices.DeleteFunc(s.marks, func(m OwnershipRecord) bool { return !d.ours(s, &m) })
 }
 
-func outdated(s *slot, m *Mark) bool {
-	return m.Type == registry.Untyped || m.Borrowed || m.Type == endpoint.RecordTypeCNAME &&
+func outdated(s *slot, m *OwnershipRecord) bool {
+	return m.Type == registry.Untyped || m.InParentZone || m.Type == endpoint.RecordTypeCNAME &&
 		slices.ContainsFunc(s.present, func(r *endpoint.Record) bool { return r.Type == endpoint.RecordTypeA && r.IsAlias() })
 }
 
 // ours reports whether m gives us the slot.
-func (d *Draft) ours(s *slot, m *Mark) bool {
+func (d *Draft) ours(s *slot, m *OwnershipRecord) bool {
 	p := d.planner
 	takeover := func(owner string) bool { return owner != "" && m.Owner == owner && !d.away && s.wantedByAnyone() }
 	if d.request.Adopt && takeover(d.request.AdoptFrom) {
@@ -136,7 +141,7 @@ func (d *Draft) mayEdit(s *slot, record *endpoint.Record) bool {
 		return false
 	}
 	return d.planner.Registry == nil || d.request.Adopt ||
-		slices.ContainsFunc(s.marks, func(m Mark) bool { return m.owns(record) })
+		slices.ContainsFunc(s.marks, func(m OwnershipRecord) bool { return m.owns(record) })
 }
 
 // published returns the sorted values of the slot's own records.

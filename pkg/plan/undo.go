@@ -12,7 +12,7 @@ import (
 //
 // A mark is removed if someone else has made the record that it was to own. If the change is
 // abandoned, the marks of all missing records are, and the records that made way are brought back.
-func (p *Planner) Undo(world World, name string, attempted []endpoint.Edit, abandoned bool) []endpoint.Edit {
+func (p *Planner) Undo(zone ZoneState, name string, attempted []endpoint.Edit, abandoned bool) []endpoint.Edit {
 	var undo []endpoint.Edit
 	add := func(edit endpoint.Edit) {
 		if !slices.ContainsFunc(undo, func(e endpoint.Edit) bool { return e.Key() == edit.Key() }) {
@@ -24,10 +24,10 @@ func (p *Planner) Undo(world World, name string, attempted []endpoint.Edit, aban
 		if edit.New == nil {
 			continue
 		}
-		present := find(world, edit.Key())
+		present := find(zone, edit.Key())
 		replaced, blank = true, blank && present == nil
 		if present != nil || abandoned {
-			for _, mark := range p.marksFor(world, edit.New) {
+			for _, mark := range p.marksFor(zone, edit.New) {
 				add(endpoint.Edit{Old: mark, Ownership: true})
 			}
 		}
@@ -36,7 +36,7 @@ func (p *Planner) Undo(world World, name string, attempted []endpoint.Edit, aban
 		return undo
 	}
 	for _, edit := range attempted {
-		if edit.New == nil && find(world, edit.Key()) == nil && (!edit.Ownership || edit.Old.Name == name) {
+		if edit.New == nil && find(zone, edit.Key()) == nil && (!edit.Ownership || edit.Old.Name == name) {
 			old := edit.Old.Clone()
 			old.Token = ""
 			add(endpoint.Edit{New: old, Ownership: edit.Ownership})
@@ -46,11 +46,11 @@ func (p *Planner) Undo(world World, name string, attempted []endpoint.Edit, aban
 }
 
 // marksFor returns the TXT sets that hold nothing but our mark for record.
-func (p *Planner) marksFor(world World, record *endpoint.Record) []*endpoint.Record {
+func (p *Planner) marksFor(zone ZoneState, record *endpoint.Record) []*endpoint.Record {
 	var sets []*endpoint.Record
-	for _, m := range p.Marks(world, record.Name) {
-		if m.Type == record.Type && m.SetIdentifier == record.SetIdentifier && m.Owner == p.Registry.Owner() && !m.Borrowed {
-			if set := find(world, m.key()); len(set.Values) == 1 {
+	for _, m := range p.OwnershipRecords(zone, record.Name) {
+		if m.Type == record.Type && m.SetIdentifier == record.SetIdentifier && m.Owner == p.Registry.Owner() && !m.InParentZone {
+			if set := find(zone, m.key()); len(set.Values) == 1 {
 				sets = append(sets, set)
 			}
 		}

@@ -48,10 +48,11 @@ func (d *Draft) mayDelete(s *slot) bool {
 	case registry != nil && registry.Shared():
 		d.tellNobody(s, problemf(ReasonSharedOwner, "nothing here wants the name, but without --txt-owner-id it may be another cluster's; "+
 			"if no other cluster writes to the zone, set --txt-owner-id=%s to have such names deleted", registry.Owner()))
-	case d.request.Release:
+	case slices.Contains(d.request.Release, s.unit()):
 		return true
 	default:
-		d.result.Unwitnessed, d.result.Change.Resource = true, s.resource()
+		d.result.Unwitnessed = append(d.result.Unwitnessed, Deletion{Unit: s.unit(), Resource: s.resource()})
+		d.result.Change.Resource = s.resource()
 	}
 	return false
 }

@@ -11,6 +11,7 @@ package provider
 
 import (
 	"context"
+	"slices"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 )
@@ -61,12 +62,19 @@ type ZoneInfo struct {
 	// Limits bound one Apply.
 	Limits []Limit
 
+	// RecordTypes are the types that the zone can write, list and delete. None means A, AAAA and
+	// CNAME. Every zone stores ownership records, so TXT here means that it can carry any text.
+	// A wanted record of another type is reported and never sent.
+	RecordTypes []string
 	// DefaultTTL is given to new records that ask for none. With zero, the zone gets a zero TTL and
 	// must choose one itself.
 	DefaultTTL endpoint.TTL
 	// SetIdentifiers means that one name and type can hold several sets. Otherwise identifiers are
 	// dropped before planning.
 	SetIdentifiers bool
+	// MayDropSetIdentifiers means that the zone takes set identifiers and cannot tell whether it
+	// stores them, as with a plugin. A name that has only a plain record then stays plain.
+	MayDropSetIdentifiers bool
 	// LooseCNAME means that a CNAME may share its name, even the apex, with all but addresses.
 	// In any zone that is so for a CNAME with [endpoint.AliasProperty].
 	LooseCNAME bool
@@ -75,6 +83,14 @@ type ZoneInfo struct {
 	KeptProperties []string
 	// Local means that the zone lives in this process, so every replica fills its own.
 	Local bool
+}
+
+// Carries reports whether the zone can be given records of a type, by [ZoneInfo.RecordTypes].
+func (info ZoneInfo) Carries(recordType string) bool {
+	if len(info.RecordTypes) == 0 {
+		return endpoint.FamilyOf(recordType) == endpoint.FamilyAddresses
+	}
+	return slices.Contains(info.RecordTypes, recordType)
 }
 
 // Limit is one bound on a call of [Zone.Apply]: the costs of its changes add up to at most Max.
@@ -129,7 +145,7 @@ type NameReader interface {
 // Normalizer is a zone that stores records otherwise than they are asked for. A zone that is none
 // gets no properties.
 type Normalizer interface {
-	// Normalize returns the wanted A, AAAA and CNAME sets as List would show them once written: with
+	// Normalize returns the wanted sets, of the zone's types, as List would show them once written: with
 	// defaults filled in, foreign properties dropped, a CNAME perhaps turned into aliases. A zero
 	// TTL stays zero. It may change and return its argument. Sets keep their name and identifier;
 	// a name that is left out is reported as declined. A value that the zone would refuse is passed

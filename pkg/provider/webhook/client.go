@@ -87,7 +87,8 @@ func (p *Provider) Zones(ctx context.Context) ([]provider.Zone, error) {
 			id += "-" + strconv.Itoa(p.filters)
 		}
 		p.zone = newZone(p.api, provider.ZoneInfo{
-			ID: id, Filter: filter, SetIdentifiers: true, Limits: []provider.Limit{provider.MaxEdits(maxEdits)},
+			ID: id, Filter: filter, SetIdentifiers: true, MayDropSetIdentifiers: true,
+			Limits: []provider.Limit{provider.MaxEdits(maxEdits)},
 		})
 	}
 	return []provider.Zone{p.zone}, nil
