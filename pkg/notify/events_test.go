@@ -171,7 +171,7 @@ func TestLabelsOfAnyKind(t *testing.T) {
 		`Alert maps spec: {providerRef: {name: out}, eventSources: [{kind: ConfigMap, name: "*", matchLabels: {a: b}}]}`,
 		`Alert pods spec: {providerRef: {name: out}, eventSources: [{kind: Pod, name: "*", matchLabels: {a: b}}]}`)
 	w.await("alert/maps", v1.ReasonSucceeded)
-	assert.Contains(t, w.await("alert/pods", v1.ReasonKindUnavailable).Ready.Message, "the right to list and watch pods")
+	assert.Contains(t, w.await("alert/pods", v1.ReasonKindUnavailable).Ready.Message, "permission to list and watch pods")
 	for _, kind := range []string{"Pod", "ConfigMap"} {
 		body := fmt.Sprintf(`{"involvedObject": {"apiVersion": "v1", "kind": %q, "namespace": %q, "name": "settings"}}`, kind, w.namespace)
 		assert.Equal(t, http.StatusAccepted, w.post(leader.events, body))

@@ -60,13 +60,20 @@ func (c *Controller) checkReceiver(ctx context.Context, r *v1.Receiver) verdict 
 func (c *Controller) checkResources(ctx context.Context, r *v1.Receiver) verdict {
 	for i, entry := range r.Spec.Resources {
 		at := func(err error) error { return fmt.Errorf("spec.resources[%d]: %w", i, err) }
-		if _, err := c.locate(r, entry); err != nil {
+		reference, err := c.locate(r, entry)
+		if err != nil {
 			return stalled(v1.ReasonAccessDenied, at(err))
 		}
 		if _, err := labels.ValidatedSelectorFromSet(entry.MatchLabels); err != nil {
 			return stalled(v1.ReasonInvalidLabels, at(err))
 		}
-		if _, err := c.client.Kinds.FindNamespaced(ctx, entry.Reference); err != nil {
+		_, err = c.client.Touchable(ctx, reference)
+		switch {
+		case errors.Is(err, cluster.ErrSecret):
+			return stalled(v1.ReasonAccessDenied, at(err))
+		case errors.Is(err, cluster.ErrMayNotPatch):
+			return failing(v1.ReasonAccessDenied, at(err))
+		case err != nil:
 			return failing(v1.ReasonKindUnavailable, at(err))
 		}
 	}

@@ -118,13 +118,13 @@ func TestOneFailingEntryStopsNoOther(t *testing.T) {
 	w.ingress("web", "")
 	require.NoError(t, cluster.Apply(t.Context(), w.namespace, `{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}`))
 	url := w.receive(`type: generic, resources: [{kind: Ingress, name: absent}, {kind: Deployment, name: a},
-		{kind: ConfigMap, name: settings}, {kind: Ingress, name: web}]`, v1.ReasonSucceeded)
+		{kind: ConfigMap, name: settings}, {kind: Ingress, name: web}]`, v1.ReasonAccessDenied)
 	assert.Equal(t, http.StatusInternalServerError, w.post(url, ""))
 	assert.Equal(t, []string{"web"}, w.touched(start))
 	settings, err := cluster.Client.CoreV1().ConfigMaps(w.namespace).Get(t.Context(), "settings", metav1.GetOptions{})
 	require.NoError(t, err)
 	assert.Contains(t, settings.Annotations, v1.RequestedAtAnnotation)
-	assert.Regexp(t, `(?s)resources\[0\].*not found.*resources\[1\].*forbidden`, w.warning("WebhookFailed"))
+	assert.Regexp(t, `(?s)resources\[0\].*not found.*resources\[1\].*patch deployments`, w.warning("WebhookFailed"))
 }
 
 func TestAReplayIsRefusedUnlessTheFirstFailed(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"time"
 
+	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -17,6 +18,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/types"
+	expiring "k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 
@@ -35,6 +37,9 @@ type Client struct {
 	ours, secrets, events *rest.RESTClient
 	// watched and touched are the metadata of the objects of Alerts, and of those of Receivers.
 	watched, touched *rest.RESTClient
+	// reviews asks what this account may do, and permissions holds the recent answers.
+	reviews     *rest.RESTClient
+	permissions *expiring.Expiring
 }
 
 // New returns a client whose watches cover namespace, or all if it is empty. It sends no request.
@@ -42,7 +47,7 @@ func New(config *rest.Config, namespace string) (*Client, error) {
 	scheme := runtime.NewScheme()
 	scheme.AddKnownTypes(corev1.SchemeGroupVersion, &corev1.Secret{}, &corev1.SecretList{}, &corev1.Event{})
 	metav1.AddToGroupVersion(scheme, corev1.SchemeGroupVersion)
-	if err := errors.Join(v1.AddToScheme(scheme), metav1.AddMetaToScheme(scheme)); err != nil {
+	if err := errors.Join(v1.AddToScheme(scheme), authorizationv1.AddToScheme(scheme), metav1.AddMetaToScheme(scheme)); err != nil {
 		return nil, err
 	}
 	config = rest.CopyConfig(config)
@@ -63,6 +68,7 @@ func New(config *rest.Config, namespace string) (*Client, error) {
 	c := &Client{
 		Kinds: newKinds(core()), namespace: namespace,
 		ours: restFor("/apis", v1.GroupVersion()), secrets: core(), events: core(), watched: core(), touched: core(),
+		reviews: restFor("/apis", authorizationv1.SchemeGroupVersion), permissions: expiring.NewExpiring(),
 	}
 	return c, err
 }
@@ -104,7 +110,8 @@ func (c *Client) probe(ctx context.Context, client rest.Interface, resource stri
 
 // Lasting reports whether an error is the API server's answer, as opposed to its absence.
 func Lasting(err error) bool {
-	return errors.Is(err, errUnknownKind) || apierrors.IsNotFound(err) || apierrors.IsForbidden(err) || apierrors.IsMethodNotSupported(err)
+	return errors.Is(err, errUnknownKind) || errors.Is(err, ErrSecret) ||
+		apierrors.IsNotFound(err) || apierrors.IsForbidden(err) || apierrors.IsMethodNotSupported(err)
 }
 
 // SetStatus replaces the status of one of our objects, unless another has taken its name.

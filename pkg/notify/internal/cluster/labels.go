@@ -87,8 +87,12 @@ func (l *Labels) watch(ctx context.Context, apiVersion, name string) (*labelWatc
 		if err != nil {
 			return nil, err
 		}
-		if w, err = l.start(ctx, kind); err != nil {
-			return nil, fmt.Errorf("matchLabels needs the right to list and watch %s: %w", kind.GroupResource(), err)
+		if kind.isSecret() {
+			return nil, ErrSecret
+		}
+		w, err = l.start(ctx, kind)
+		if err != nil {
+			return nil, fmt.Errorf("matchLabels needs the RBAC permission to list and watch %s: %w", kind.GroupResource(), err)
 		}
 	}
 	select {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
@@ -20,7 +21,7 @@ import (
 // Touch sets [v1.RequestedAtAnnotation] on each object of a reference that admit lets through, and
 // counts them. One object's failure stops no other, and the first is returned.
 func (c *Client) Touch(ctx context.Context, reference v1.Reference, at time.Time, admit func(*metav1.PartialObjectMetadata) (bool, error)) (n int, err error) {
-	kind, err := c.Kinds.FindNamespaced(ctx, reference)
+	kind, err := c.Touchable(ctx, reference)
 	if err != nil {
 		return 0, err
 	}
@@ -36,6 +37,8 @@ func (c *Client) Touch(ctx context.Context, reference v1.Reference, at time.Time
 	var filterErr error
 	err = place.each(ctx, reference, func(object *metav1.PartialObjectMetadata) {
 		object.TypeMeta = metav1.TypeMeta{APIVersion: kind.GroupVersion().String(), Kind: kind.Name}
+		// The annotation is a copy of the whole object, and a filter is to see only metadata.
+		delete(object.Annotations, corev1.LastAppliedConfigAnnotation)
 		admitted, err := admit(object)
 		if err != nil && filterErr == nil {
 			filterErr = fmt.Errorf("filtering %s: %w", object.Name, err)
@@ -54,14 +57,21 @@ func (c *Client) Touch(ctx context.Context, reference v1.Reference, at time.Time
 	return n, cmp.Or(err, filterErr, patches.Wait())
 }
 
-// FindNamespaced is [Kinds.Find] for an object to be written. One that is in no namespace is
-// refused, since it would be in reach from all of them.
-func (k *Kinds) FindNamespaced(ctx context.Context, reference v1.Reference) (Kind, error) {
-	kind, err := k.Find(ctx, reference.APIVersion, reference.Kind)
-	if err == nil && !kind.Namespaced {
-		err = fmt.Errorf("%w: the kind %s is in no namespace", errUnknownKind, kind.Name)
+// Touchable returns the kind of a reference if its objects may be patched. Nothing else may be read
+// for a Receiver, since the outcome of a filter tells its author about the object.
+func (c *Client) Touchable(ctx context.Context, reference v1.Reference) (Kind, error) {
+	kind, err := c.Kinds.Find(ctx, reference.APIVersion, reference.Kind)
+	if err != nil {
+		return Kind{}, err
 	}
-	return kind, err
+	if !kind.Namespaced {
+		return Kind{}, fmt.Errorf("%w: the kind %s is in no namespace", errUnknownKind, kind.Name)
+	}
+	name := reference.Name
+	if name == v1.AnyName {
+		name = ""
+	}
+	return kind, c.checkPatch(ctx, kind, reference.Namespace, name)
 }
 
 func (o objects) each(ctx context.Context, reference v1.Reference, visit func(*metav1.PartialObjectMetadata)) error {
