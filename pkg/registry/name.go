@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 )
 
 const (
@@ -47,10 +47,14 @@ func newForms(prefix, suffix string) []form {
 func (r *Registry) checkAffixes(config Config) error {
 	sample := r.Name("host.example", endpoint.RecordTypeCNAME)
 	if strings.Contains(sample, "..") || sample[0] == '.' || strings.ContainsFunc(sample, notInName) {
-		return fmt.Errorf("the prefix or suffix %q makes no DNS name", config.Prefix+config.Suffix)
+		field := option.Field("Prefix")
+		if config.Suffix != "" {
+			field = "Suffix"
+		}
+		return option.Errorf("%s: %q makes no DNS name", field, config.Prefix+config.Suffix)
 	}
 	if r.wildcard != "*" && (strings.Contains(r.wildcard, ".") || strings.ContainsFunc(r.wildcard, notInName)) {
-		return fmt.Errorf("the wildcard replacement %q is not one DNS label", config.WildcardReplacement)
+		return option.Errorf("%s: %q is not one DNS label", option.Field("WildcardReplacement"), config.WildcardReplacement)
 	}
 	return nil
 }

@@ -5,9 +5,9 @@ package registry
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"strings"
+
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 )
 
 // DefaultOwner is the owner ID of every controller that was given none.
@@ -46,22 +46,22 @@ func New(config Config) (*Registry, error) {
 		wildcard: strings.ToLower(config.WildcardReplacement), encrypt: config.Encrypt,
 	}
 	if strings.ContainsFunc(r.owner, func(c rune) bool { return c < ' ' || strings.ContainsRune(`,"\`, c) }) {
-		return nil, fmt.Errorf("the owner ID %q has a comma, a quote, a backslash or a control character", r.owner)
+		return nil, option.Errorf("%s: %q has a comma, a quote, a backslash or a control character", option.Field("OwnerID"), r.owner)
 	}
 	if config.Prefix != "" && config.Suffix != "" {
-		return nil, errors.New("ownership names take a prefix or a suffix, not both")
+		return nil, option.Errorf("give %s or %s, not both", option.Field("Prefix"), option.Field("Suffix"))
 	}
 	r.forms = newForms(strings.ToLower(config.Prefix), strings.ToLower(config.Suffix))
 	if err := r.checkAffixes(config); err != nil {
 		return nil, err
 	}
 	if config.Encrypt && config.AESKey == "" {
-		return nil, errors.New("encrypting ownership records needs an AES key")
+		return nil, option.Errorf("%s needs an AES key in %s", option.Field("Encrypt"), option.Field("AESKey"))
 	}
 	if config.AESKey != "" {
 		var err error
 		if r.sealer, err = newSealer(config.AESKey); err != nil {
-			return nil, err
+			return nil, option.Errorf("%s: %w", option.Field("AESKey"), err)
 		}
 	}
 	return r, nil
