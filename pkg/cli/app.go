@@ -14,32 +14,70 @@ import (
 	"github.com/hostmaster-dns/hostmaster/source"
 )
 
-// app is the parts that run's flags describe, checked and built but not yet started.
+// app holds the parts that run's flags describe, checked and built but not yet started.
 type app struct {
 	log *logrus.Logger
 	// cluster is nil if nothing needs one.
-	cluster    *kube.Cluster
-	source     *source.Ingresses
-	provider   provider.Provider
-	options    controller.Options
+	cluster  *kube.Cluster
+	source   *source.Ingresses
+	provider provider.Provider
+	options  controller.Options
+	// prometheus is what /metrics serves, and metrics are the controller's series in it.
 	prometheus *prometheus.Registry
 	metrics    *metrics.Metrics
 	tasks      []func(context.Context) error
 }
 
-// assemble builds the app. serving says that the process stays up.
-func (c *runCommand) assemble(ctx context.Context, p *process, serving bool) (a *app, err error) {
+// assemble builds the whole app. serving says that the process stays up, and so may open ports.
+func (c *runCommand) assemble(ctx context.Context, p *process, serving bool) (*app, error) {
 	if err := c.source.check(c.owner.id()); err != nil {
 		return nil, err
 	}
-	if a, err = c.assembleProvider(ctx, p, serving); err != nil {
+	a, err := c.newApp(p)
+	if err != nil {
 		return nil, err
 	}
-	return a, c.assembleSource(p, a)
+	if err := c.addProvider(ctx, p, a, serving); err != nil {
+		return nil, err
+	}
+	if err := c.addSource(p, a); err != nil {
+		return nil, err
+	}
+	return a, nil
 }
 
-// assembleSource adds the cluster and the source to the app.
-func (c *runCommand) assembleSource(p *process, a *app) (err error) {
+// newApp returns an app with its log, metrics and options, but no source and no provider.
+func (c *runCommand) newApp(p *process) (*app, error) {
+	if err := p.flags.Section(sectionCompat).refusal(); err != nil {
+		return nil, err
+	}
+	log, err := c.log.logger(p)
+	if err != nil {
+		return nil, err
+	}
+	options, err := c.loop.build(log)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.owner.apply(&options); err != nil {
+		return nil, err
+	}
+	a := &app{log: log, options: options, prometheus: prometheus.NewRegistry()}
+	a.metrics = metrics.New(a.prometheus, metrics.Options{Version: p.Version, OwnerID: c.owner.id(), Webhook: c.provider.name == "webhook"})
+	return a, nil
+}
+
+// addProvider gives the app the provider that --provider chooses.
+func (c *runCommand) addProvider(ctx context.Context, p *process, a *app, serving bool) (err error) {
+	a.provider, err = c.provider.build(ctx, p.flags, providerEnv{
+		Log: a.log, Domains: a.options.Filter, OwnerID: c.owner.id(), UserAgent: p.userAgent(),
+		Serving: serving, Metrics: a.prometheus, WrapTransport: a.metrics.WrapTransport, Go: a.Go, Getenv: p.Getenv,
+	})
+	return err
+}
+
+// addSource gives the app its source and, if that needs one, the cluster.
+func (c *runCommand) addSource(p *process, a *app) (err error) {
 	if c.source.needsCluster() {
 		if a.cluster, err = c.kube.load(p); err != nil {
 			return err
@@ -51,46 +89,19 @@ func (c *runCommand) assembleSource(p *process, a *app) (err error) {
 	return err
 }
 
-// newApp builds what needs neither a source nor a provider.
-func (c *runCommand) newApp(p *process) (a *app, err error) {
-	if err := p.flags.Section(sectionCompat).refusal(); err != nil {
-		return nil, err
-	}
-	a = &app{prometheus: prometheus.NewRegistry()}
-	a.metrics = metrics.New(a.prometheus, metrics.Options{Version: p.Version, OwnerID: c.owner.id(), Webhook: c.provider.name == "webhook"})
-	if a.log, err = c.log.logger(p); err != nil {
-		return nil, err
-	}
-	if a.options, err = c.loop.build(a.log); err != nil {
-		return nil, err
-	}
-	return a, c.owner.apply(&a.options)
-}
-
-// assembleProvider builds all of the app but its cluster and source.
-func (c *runCommand) assembleProvider(ctx context.Context, p *process, serving bool) (a *app, err error) {
-	if a, err = c.newApp(p); err != nil {
-		return nil, err
-	}
-	a.provider, err = c.provider.build(ctx, p.flags, providerEnv{
-		Log: a.log, Domains: a.options.Filter, OwnerID: c.owner.id(), UserAgent: p.userAgent(),
-		Serving: serving, Metrics: a.prometheus, WrapTransport: a.metrics.WrapTransport, Go: a.Go, Getenv: p.Getenv,
-	})
-	return a, err
-}
-
 // Go adds a task that runs beside the work of [app.run], and is ended after it.
 func (a *app) Go(task func(context.Context) error) { a.tasks = append(a.tasks, task) }
 
-// do runs work and the tasks. A task that fails ends the work.
+// run runs work and the tasks. A task that fails ends the work.
 func (a *app) run(ctx context.Context, work func(context.Context) error) error {
-	tasks, stopTasks := context.WithCancel(context.WithoutCancel(ctx))
+	// The tasks outlast ctx, so that probes answer and reports go out while the work shuts down.
+	taskCtx, stopTasks := context.WithCancel(context.WithoutCancel(ctx))
 	defer stopTasks()
-	group, ctx := errgroup.WithContext(ctx)
+	group, workCtx := errgroup.WithContext(ctx)
 	for _, task := range a.tasks {
-		group.Go(func() error { return task(tasks) })
+		group.Go(func() error { return task(taskCtx) })
 	}
-	err := work(ctx)
+	err := work(workCtx)
 	stopTasks()
 	if taskErr := group.Wait(); taskErr != nil {
 		return taskErr

@@ -13,59 +13,34 @@ import (
 	"strings"
 
 	"github.com/sirupsen/logrus"
-
-	"github.com/hostmaster-dns/hostmaster/pkg/internal/logging"
 )
+
+// gcPercent is the garbage collector's setting for all commands, unless GOGC gives one. The heap is
+// mostly claims and records that live long, and Go's default of 100 would leave half of it empty.
+const gcPercent = 20
 
 // Program is what the command takes from the process around it.
 type Program struct {
 	// Version defaults to what the Go toolchain recorded.
 	Version        string
 	Stdout, Stderr io.Writer
-	// Getenv does not stand in for the process's own variables in finding the cluster, or in the clouds' SDKs.
+	// Getenv reads the variables of flags and providers. client-go and the clouds' SDKs do not use
+	// it: they read the process's own.
 	Getenv func(name string) string
-}
-
-// command is one of the things that the binary does.
-type command interface {
-	bind(f *flagSet)
-	run(ctx context.Context, p *process) error
-}
-
-type commandEntry struct {
-	name, summary string
-	command       command
-}
-
-// commandTable lists the commands. The first is the default.
-func commandTable() []commandEntry {
-	return []commandEntry{
-		{"run", "Keep DNS in step with Ingresses.", &runCommand{}},
-		{"plan", "Show what run would change. It writes nothing.", &planCommand{}},
-		{"explain", "Show why a name is as it is. It writes nothing.", &explainCommand{}},
-		{"adopt", "Take over existing records that Ingresses want.", &adoptCommand{}},
-		{"notify", "Send alerts about events, and take webhooks.", &notifyCommand{}},
-	}
-}
-
-func findCommand(name string) (commandEntry, bool) {
-	table := commandTable()
-	i := slices.IndexFunc(table, func(c commandEntry) bool { return c.name == name })
-	return table[max(i, 0)], i >= 0
 }
 
 // process is one running command.
 type process struct {
 	Program
-	flags *flagSet
+	flags   *flagSet
+	secrets redactor
 	// log is nil until the command has read its log flags.
-	log    *logrus.Logger
-	logOut *logging.Gatherer
+	log *logrus.Logger
 }
 
 func (p *process) userAgent() string { return "hostmaster/" + p.Version }
 
-// exitStatus is an outcome that the command has already told of.
+// exitStatus ends a command that has already printed its outcome, with this status and no message.
 type exitStatus int //nolint:errname // it need not be a failure
 
 func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
@@ -76,8 +51,12 @@ func (program Program) Run(ctx context.Context, args []string) int {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		program.Version = cmp.Or(program.Version, strings.Trim(info.Main.Version, "()"))
 	}
-	p := &process{Program: program, logOut: logging.Gather(program.Stderr)}
-	defer p.logOut.Flush()
+	if program.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
+	p := &process{Program: program}
+	p.Getenv = p.secrets.watch(program.Getenv)
+
 	err := p.dispatch(ctx, args)
 	if err == nil {
 		return 0
@@ -85,22 +64,31 @@ func (program Program) Run(ctx context.Context, args []string) int {
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
 	}
-	line := printable(strings.ReplaceAll(err.Error(), "\n", "; "))
-	if p.log != nil && p.log.IsLevelEnabled(logrus.ErrorLevel) && isJSON(p.log) {
-		p.log.Error(line)
-	} else {
-		fmt.Fprintln(p.logOut, "hostmaster:", line)
-	}
+	p.printError(err)
 	return 1
 }
 
-func (p *process) dispatch(ctx context.Context, args []string) error {
-	if len(args) > 0 {
-		if builtin := p.builtin(args[0]); builtin != nil {
-			return builtin(args[1:])
+// printError prints an error as one line, which is JSON if the log is.
+func (p *process) printError(err error) {
+	if p.flags != nil {
+		p.secrets.addFlags(p.flags)
+	}
+	line := printable(strings.ReplaceAll(p.secrets.redact(err.Error()), "\n", "; "))
+	if p.log != nil && p.log.IsLevelEnabled(logrus.ErrorLevel) && isJSON(p.log) {
+		p.log.Error(line)
+		return
+	}
+	fmt.Fprintln(p.Stderr, "hostmaster:", line)
+}
+
+// dispatch finds the command, parses its flags and runs it.
+func (p *process) dispatch(ctx context.Context, words []string) error {
+	if len(words) > 0 {
+		if builtin := p.builtin(words[0]); builtin != nil {
+			return builtin(words[1:])
 		}
 	}
-	entry, args, err := chooseCommand(args)
+	entry, args, err := chooseCommand(words)
 	if err != nil {
 		return err
 	}
@@ -117,7 +105,7 @@ func (p *process) dispatch(ctx context.Context, args []string) error {
 	return entry.command.run(ctx, p)
 }
 
-// builtin returns the answer to a word that asks about the program itself, or nil.
+// builtin returns the function for a first word that asks about the program itself, or nil.
 func (p *process) builtin(word string) func(args []string) error {
 	switch word {
 	case "help":
@@ -141,31 +129,6 @@ func (p *process) printVersion([]string) error {
 	return err
 }
 
-// chooseCommand returns the command that args ask for, and its own arguments.
-func chooseCommand(args []string) (commandEntry, []string, error) {
-	args, err := expandFiles(args)
-	if err != nil {
-		return commandEntry{}, nil, err
-	}
-	if len(args) == 0 || strings.HasPrefix(args[0], "-") {
-		return commandTable()[0], args, nil
-	}
-	entry, ok := findCommand(args[0])
-	if !ok {
-		word, _ := cutFlagName(args[0])
-		return entry, nil, fmt.Errorf("%q is not a command; there are %s", word, strings.Join(commandNames(), ", "))
-	}
-	return entry, args[1:], nil
-}
-
-func commandNames() []string {
-	var names []string
-	for _, entry := range commandTable() {
-		names = append(names, entry.name)
-	}
-	return append(names, "help", "completion", "version")
-}
-
-func hasAny(args []string, words ...string) bool {
-	return slices.ContainsFunc(args, func(arg string) bool { return slices.Contains(words, arg) })
+func hasAny(args []argument, words ...string) bool {
+	return slices.ContainsFunc(args, func(arg argument) bool { return slices.Contains(words, arg.text) })
 }

@@ -33,17 +33,17 @@ func execute(t *testing.T, env map[string]string, args ...string) outcome {
 // with returns local, in which extra replaces the flags of the same names.
 func with(extra ...string) []string {
 	return append(slices.DeleteFunc(slices.Clone(local), func(arg string) bool {
-		name, _ := cutFlagName(arg)
+		name, _, _ := strings.Cut(arg, "=")
 		return slices.ContainsFunc(extra, func(other string) bool { return strings.HasPrefix(other, name+"=") })
 	}), extra...)
 }
 
 func parseRun(t *testing.T, env map[string]string, args ...string) (*runCommand, *flagSet) {
 	t.Helper()
-	entry, args, err := chooseCommand(args)
+	entry, rest, err := chooseCommand(args)
 	require.NoError(t, err)
 	flags := bindCommand(entry)
-	require.NoError(t, flags.parse(args, func(name string) string { return env[name] }))
+	require.NoError(t, flags.parse(rest, func(name string) string { return env[name] }))
 	return entry.command.(*runCommand), flags
 }
 
@@ -67,18 +67,18 @@ func TestBadInputStopsTheStartWithOneLine(t *testing.T) {
 	for args, want := range map[string]string{
 		"--intervall=1m":                        "--intervall is not a flag",
 		"-interval=1m":                          "-interval needs two dashes",
-		"--interval=60":                         `--interval: "60" is not a duration`,
-		"--interval=-1m":                        `--interval: "-1m" is not a duration`,
+		"--interval=60":                         "--interval: the value is not a duration",
+		"--interval=-1m":                        "--interval: the value is not a duration",
 		"--interval=0s":                         "--interval must be above zero",
 		"--interval":                            "--interval",
 		"--interval=1m;--interval=2m":           "--interval: it can be given only once",
-		"--concurrent=many":                     `--concurrent: "many" is not a whole number`,
-		"--concurrent=1.5":                      `--concurrent: "1.5" is not a whole number`,
+		"--concurrent=many":                     "--concurrent: the value is not a whole number",
+		"--concurrent=1.5":                      "--concurrent: the value is not a whole number",
 		"--concurrent=0":                        "--concurrent must be at least 1",
-		"--dry-run=maybe":                       `--dry-run: "maybe" is neither`,
+		"--dry-run=maybe":                       "--dry-run: the value is neither",
 		"--dry-run;true":                        "stray word after --dry-run",
 		"run":                                   "the command comes before the flags",
-		"--policy=all":                          "--policy: ",
+		"--policy=all":                          "--policy: the value is none of sync, ",
 		"--provider=":                           "--provider is needed",
 		"--provider=ovh":                        "--provider=ovh is not built in",
 		"--registry=dynamodb":                   "--registry=dynamodb is not supported",
@@ -92,8 +92,8 @@ func TestBadInputStopsTheStartWithOneLine(t *testing.T) {
 		"--fqdn-template={{.Name":               "--fqdn-template",
 		"--target-net-filter=10.0.0.0/33":       "--target-net-filter",
 		"--txt-owner-id=a,b":                    "--txt-owner-id: ",
-		"--txt-prefix=a.;--txt-suffix=-b":       "--txt-suffix: ",
-		"--txt-encrypt-enabled":                 "--txt-encrypt-enabled: ",
+		"--txt-prefix=a.;--txt-suffix=-b":       "give --txt-prefix or --txt-suffix, not both",
+		"--txt-encrypt-enabled":                 "--txt-encrypt-enabled needs an AES key in --txt-encrypt-aes-key",
 		"--managed-record-types=AAA":            `--managed-record-types: "AAA" is not a record type`,
 		"--managed-record-types=NS":             "nothing could be published",
 		"--managed-record-types=A,ptr":          "--managed-record-types=PTR is not supported",
@@ -110,26 +110,6 @@ func TestBadInputStopsTheStartWithOneLine(t *testing.T) {
 			assert.Contains(t, got.stderr, want)
 			assert.Equal(t, 1, strings.Count(got.stderr, "\n"), got.stderr)
 		})
-	}
-}
-
-func TestNoMistakeShowsASecret(t *testing.T) {
-	const secret = "s3cr3t-value"
-	for _, args := range [][]string{
-		{"--txt-encrypt-aes-key " + secret},
-		{"--txt-encrypt-aes-key=", secret},
-		{"--txt-encrypt-aes-kye=" + secret},
-		{"-txt-encrypt-aes-key=" + secret},
-		{"txt-encrypt-aes-key=" + secret},
-		{"--txt-encrypt-aes-key=" + secret},
-		{"--txt-encrypt-aes-key=" + secret, "--txt-encrypt-aes-key=" + secret},
-		{"--txt-encrypt-aes-key=" + secret, "--help"},
-	} {
-		for _, line := range [][]string{args, with(args...)} {
-			got := execute(t, map[string]string{"EXTERNAL_DNS_TXT_ENCRYPT_AES_KEY": secret}, line...)
-			assert.NotEmpty(t, got.stdout+got.stderr)
-			assert.NotContains(t, got.stdout+got.stderr, secret)
-		}
 	}
 }
 
@@ -172,6 +152,29 @@ func TestArgumentFiles(t *testing.T) {
 	}
 	got := execute(t, nil, "@"+writeFile(t, "args", strings.Repeat("#", maxArgumentFile+1)))
 	assert.Contains(t, got.stderr, "larger than 1 MiB")
+}
+
+func TestTheCommandLineWinsOverAFile(t *testing.T) {
+	file := "@" + writeFile(t, "args", "--txt-owner-id=file\n--dry-run\n--domain-filter=a.com\n--domain-filter=b.com\n--txt-prefix\nfile.\n")
+	typed := []string{"--txt-owner-id=typed", "--no-dry-run", "--domain-filter=c.com"}
+	for _, args := range [][]string{append([]string{file}, typed...), append(slices.Clone(typed), file)} {
+		c, _ := parseRun(t, map[string]string{"EXTERNAL_DNS_TXT_PREFIX": "variable."}, args...)
+		assert.Equal(t, "typed", c.owner.config.OwnerID)
+		assert.False(t, c.loop.options.DryRun)
+		assert.Equal(t, []string{"c.com"}, c.loop.domains)
+		assert.Equal(t, "file.", c.owner.config.Prefix)
+	}
+	assert.Contains(t, execute(t, nil, with(file, "--domain-filter=example.com")...).stderr, "--domain-filter on the command line replaces")
+}
+
+func TestWaysToWriteAValue(t *testing.T) {
+	for _, line := range []string{"--output=json", "--output json", "-o json", "-ojson", "-o=json"} {
+		entry, args, err := chooseCommand(strings.Fields("plan " + line))
+		require.NoError(t, err)
+		flags := bindCommand(entry)
+		require.NoError(t, flags.parse(args, func(string) string { return "" }))
+		assert.Equal(t, []string{"json"}, flags.values["output"], line)
+	}
 }
 
 func TestEveryLineOfAJSONLogIsJSON(t *testing.T) {

@@ -53,7 +53,8 @@ complete -c hostmaster -f -a '(__hostmaster_complete)'
 )
 
 func (p *process) completionScript(args []string) error {
-	script, ok := map[string]string{"bash": bashCompletion, "zsh": zshCompletion, "fish": fishCompletion}[strings.Join(args, " ")]
+	scripts := map[string]string{"bash": bashCompletion, "zsh": zshCompletion, "fish": fishCompletion}
+	script, ok := scripts[strings.Join(args, " ")]
 	if !ok {
 		return errors.New("name a shell: hostmaster completion bash, zsh or fish")
 	}
@@ -75,17 +76,19 @@ func (p *process) complete(words []string) error {
 	return nil
 }
 
+// candidates returns the words that can follow those before. The caller keeps those that start with current.
 func candidates(before []string, current string) []string {
-	first, previous := "", ""
+	var first, previous string
 	if len(before) > 0 {
-		first, previous = before[0], before[len(before)-1]
+		first = before[0]
+		previous = before[len(before)-1]
 	}
 	entry, _ := findCommand(first)
 	flags := bindCommand(entry)
 	name, _, hasValue := strings.Cut(current, "=")
 	switch {
 	case first == "help":
-		return slices.Concat(commandNames()[:len(commandTable())], providerNames())
+		return slices.Concat(commandNames(), providerNames())
 	case first == "completion":
 		return []string{"bash", "zsh", "fish"}
 	case hasValue:
@@ -97,13 +100,14 @@ func candidates(before []string, current string) []string {
 	case strings.HasPrefix(current, "-"):
 		return flags.completions()
 	case first == "":
-		return commandNames()
+		return firstWords()
 	case strings.HasPrefix(previous, "--"):
 		return flags.choices(previous[2:])
 	}
 	return nil
 }
 
+// completions returns every flag as it is typed.
 func (f *flagSet) completions() []string {
 	words := []string{"--help", "--version"}
 	for _, s := range f.sections {

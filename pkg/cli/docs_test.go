@@ -120,13 +120,13 @@ func checkLine(t *testing.T, page, line string) (checked int) {
 				args = append(args, strings.NewReplacer(`"`, "", "'", "").Replace(word))
 			}
 		}
-		if len(args) > 0 && (&process{}).builtin(args[0]) != nil || hasAny(args, "--help", "--version") {
+		if len(args) > 0 && (&process{}).builtin(args[0]) != nil || slices.Contains(args, "--help") || slices.Contains(args, "--version") {
 			assert.Zero(t, execute(t, nil, args...).status, "%s: %s", page, line)
 			continue
 		}
-		entry, args, err := chooseCommand(args)
+		entry, rest, err := chooseCommand(args)
 		if err == nil {
-			err = bindCommand(entry).parse(args, func(string) string { return "" })
+			err = bindCommand(entry).parse(rest, func(string) string { return "" })
 		}
 		assert.NoError(t, err, "%s: %s", page, line)
 	}

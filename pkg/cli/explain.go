@@ -244,9 +244,9 @@ func (out *page) verdict(inspection controller.Inspection, about string, mention
 	for _, problem := range problems {
 		switch {
 		case problem.Resource == "" || problem.Resource == about:
-			say(yellow, problem.Reason, problem.Message)
+			say(yellow, problem.Reason, problem.Text())
 		case about == "":
-			say(yellow, problem.Reason, "for "+problem.Resource+", "+problem.Message)
+			say(yellow, problem.Reason, "for "+problem.Resource+", "+problem.Text())
 		}
 	}
 	switch {

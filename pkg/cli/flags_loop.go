@@ -46,7 +46,7 @@ func (f *loopFlags) bind(set *flagSet) {
 	s.Flag("exclude-record-types", "Record types to take out of --managed-record-types.").PlaceHolder("TYPE").StringsVar(&f.excludeTypes)
 
 	set.Section(sectionOwnership).Flag("merge-across-namespaces",
-		"Pool the addresses of all Ingresses that claim a name, not only those of one namespace and class.").BoolVar(&o.MergeAcrossNamespaces)
+		"Pool the addresses of all objects that claim a name, not only those of one namespace and class.").BoolVar(&o.MergeAcrossNamespaces)
 
 	s = set.Section(sectionPace)
 	s.Flag("interval", "The time between checks for drift and for new zones.").Default(short(o.Interval)).DurationVar(&o.Interval)
@@ -54,17 +54,20 @@ func (f *loopFlags) bind(set *flagSet) {
 	s.Flag("min-event-sync-interval", "The least time, on average, between full listings of a zone that has to be listed before each write.").
 		Default(short(o.ListInterval)).DurationVar(&o.ListInterval)
 	s.Flag("concurrent", "How many zones are worked on at a time.").Default(strconv.Itoa(o.Concurrent)).IntVar(&o.Concurrent)
-	s.Flag("deletion-delay", "How long a name outlasts its Ingress, so that a reinstall causes no outage.").
+	s.Flag("deletion-delay", "How long a name outlasts its object, so that a reinstall causes no outage.").
 		Default(short(o.DeletionDelay)).DurationVar(&o.DeletionDelay)
-	s.Flag("empty-target-grace", "How long a name outlasts the address of its Ingress.").
+	s.Flag("empty-target-grace", "How long a name outlasts the address of its object.").
 		Default(short(o.EmptyTargetGrace)).DurationVar(&o.EmptyTargetGrace)
 	s.Flag("allow-mass-deletion", "Delete names that were not seen to go even if they are 5 or more, and over 30% of ours.").
 		BoolVar(&o.AllowMassDeletion)
 }
 
+// build returns the controller's options, all but those of ownership.
 func (f *loopFlags) build(log logrus.FieldLogger) (options controller.Options, err error) {
 	options = f.options
-	options.Policy, options.NoEvents, options.Log = plan.Policy(f.policy), !f.events, log
+	options.Policy = plan.Policy(f.policy)
+	options.NoEvents = !f.events
+	options.Log = log
 	switch {
 	case options.Interval == 0:
 		return options, errors.New("--interval must be above zero")
@@ -78,6 +81,7 @@ func (f *loopFlags) build(log logrus.FieldLogger) (options controller.Options, e
 	return options, err
 }
 
+// filter builds the domain filter. Each flag is first checked alone, so that an error can name it.
 func (f *loopFlags) filter(log logrus.FieldLogger) (endpoint.DomainFilter, error) {
 	if _, err := endpoint.NewDomainFilter(f.domains, nil); err != nil {
 		return endpoint.DomainFilter{}, fmt.Errorf("--domain-filter: %w", err)
@@ -112,7 +116,8 @@ func (f *loopFlags) recordTypes() ([]string, error) {
 	if slices.Contains(managed, "PTR") {
 		return nil, errors.New("--managed-record-types=PTR is not supported: " + whyNoPTR)
 	}
-	if managed = slices.DeleteFunc(managed, func(t string) bool { return !plan.IsAddress(t) }); len(managed) == 0 {
+	managed = slices.DeleteFunc(managed, func(t string) bool { return !plan.IsAddress(t) })
+	if len(managed) == 0 {
 		return nil, errors.New("--managed-record-types and --exclude-record-types leave none of A, AAAA and CNAME, so nothing could be published")
 	}
 	return managed, nil

@@ -15,7 +15,7 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/internal/logging"
 )
 
-// logFlags have ExternalDNS's spelling and Flux's.
+// logFlags set up the log. The format has two flags, since ExternalDNS and Flux each have their own.
 type logFlags struct{ level, format, encoding string }
 
 // bind takes the default format, "text" or "json".
@@ -36,7 +36,7 @@ func (f *logFlags) logger(p *process) (*logrus.Logger, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--log-level: %w", err)
 	}
-	p.log = logging.New(p.logOut, level, asJSON)
+	p.log = logging.New(p.Stderr, level, asJSON)
 	logging.RouteKlog(p.log)
 	return p.log, nil
 }
@@ -48,7 +48,8 @@ func isJSON(log *logrus.Logger) bool {
 
 // kubeFlags find the cluster.
 type kubeFlags struct {
-	options    kube.Options
+	options kube.Options
+	// oldTimeout is --request-timeout.
 	oldTimeout time.Duration
 }
 
@@ -105,7 +106,8 @@ func (f *leaderFlags) elector(cluster *kube.Cluster, defaultName string, log log
 		return nil, nil
 	}
 	options := f.options
-	options.Name, options.Namespace = cmp.Or(options.Name, defaultName), cmp.Or(options.Namespace, cluster.Namespace)
+	options.Name = cmp.Or(options.Name, defaultName)
+	options.Namespace = cmp.Or(options.Namespace, cluster.Namespace)
 	if len(validation.IsDNS1123Subdomain(options.Name)) > 0 {
 		return nil, fmt.Errorf("--leader-election-id: %q is no name for a Lease; use lower-case letters, digits, dots and hyphens", options.Name)
 	}
@@ -125,13 +127,13 @@ func lead(ctx context.Context, elector *leader.Elector, work func(context.Contex
 	election, resign := context.WithCancel(context.WithoutCancel(ctx))
 	defer resign()
 	ctx, stopWork := context.WithCancel(ctx)
-	refused := make(chan error)
+	electionErr := make(chan error)
 	go func() {
 		err := elector.Run(election)
 		stopWork()
-		refused <- err
+		electionErr <- err
 	}()
 	err := work(ctx)
 	resign()
-	return cmp.Or(<-refused, err)
+	return cmp.Or(<-electionErr, err)
 }

@@ -14,12 +14,16 @@ type flagSet struct {
 	sections []*section
 	// envPrefix makes every flag an environment variable too.
 	envPrefix string
-	// given has, for each flag that the user set, the name under which they did.
+	// given has an entry for each flag that the user set. It is how a message names the flag, such as
+	// "--interval (EXTERNAL_DNS_INTERVAL)".
 	given map[string]string
-	// values are those that the user gave.
+	// values are those that the user gave, by flag.
 	values map[string][]string
-	// own, if not zero, counts the sections that come before those of run.
-	own int
+	// replacedLists are the repeatable flags whose values in an @FILE gave way to the command line's.
+	replacedLists []string
+	// ownSectionCount is set for a command that takes all of run's flags too. It counts the sections
+	// that come before those of run.
+	ownSectionCount int
 }
 
 // section is one heading of the help.
@@ -29,9 +33,11 @@ type section struct {
 	// topics are the values of --provider that the section is for, if it is a provider's.
 	topics []string
 	flags  []*kingpin.FlagClause
-	inert  []*inertFlag
+	// inert are ExternalDNS's flags that do nothing here. The help leaves them out.
+	inert []*inertFlag
 }
 
+// bindCommand returns the flags of a command, bound to its fields.
 func bindCommand(entry commandEntry) *flagSet {
 	f := &flagSet{app: kingpin.New(entry.name, entry.summary), given: map[string]string{}, values: map[string][]string{}}
 	entry.command.bind(f)
@@ -40,12 +46,14 @@ func bindCommand(entry commandEntry) *flagSet {
 
 // Section returns the section with this title. A new one goes after those that there are.
 func (f *flagSet) Section(title string) *section {
-	i := slices.IndexFunc(f.sections, func(s *section) bool { return s.title == title })
-	if i < 0 {
-		i = len(f.sections)
-		f.sections = append(f.sections, &section{set: f, title: title})
+	for _, s := range f.sections {
+		if s.title == title {
+			return s
+		}
 	}
-	return f.sections[i]
+	added := &section{set: f, title: title}
+	f.sections = append(f.sections, added)
+	return added
 }
 
 // Given reports whether the user set a flag, by argument or by variable.
@@ -79,9 +87,11 @@ const (
 type inertFlag struct {
 	name, why string
 	kind      flagKind
-	refused   bool
-	harmless  []string
-	values    []string
+	// refused is set if the flag stops the start, unless its value is among harmless.
+	refused  bool
+	harmless []string
+	// values are those that the user gave.
+	values []string
 }
 
 // Ignored accepts a flag that has no bearing on the records, for the reason given.
@@ -89,8 +99,8 @@ func (s *section) Ignored(name string, kind flagKind, why string) {
 	s.addInert(&inertFlag{name: name, kind: kind, why: why})
 }
 
-// Refused takes a flag that would change the records, so that [section.refusal] can name it. It
-// lets the harmless values pass, and an empty value, and a switch that is off.
+// Refused declares a flag that would change the records, so that [section.refusal] can stop the start
+// and name it. The harmless values are accepted, and so are an empty value and a switch that is off.
 func (s *section) Refused(name string, kind flagKind, why string, harmless ...string) {
 	s.addInert(&inertFlag{name: name, kind: kind, why: why, refused: true, harmless: harmless})
 }

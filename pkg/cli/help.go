@@ -13,7 +13,7 @@ import (
 
 // help answers "hostmaster help [COMMAND|PROVIDER]".
 func (p *process) help(args []string) error {
-	topic := commandTable()[0].name
+	topic := defaultCommand
 	if len(args) > 0 {
 		topic = args[0]
 	}
@@ -28,12 +28,12 @@ func (p *process) help(args []string) error {
 			return err
 		}
 	}
-	return fmt.Errorf("there is no help on %q; name a command or one of the providers %s", topic, strings.Join(providerNames(), ", "))
+	return fmt.Errorf("there is no help on that; name a command or one of the providers %s", strings.Join(providerNames(), ", "))
 }
 
 func writeHelp(w io.Writer, entry commandEntry, flags *flagSet) error {
 	var out strings.Builder
-	if entry.name == commandTable()[0].name {
+	if entry.name == defaultCommand {
 		out.WriteString(overview())
 	} else {
 		fmt.Fprintf(&out, "%s\n\nUsage: %s\n", entry.summary, flags.usage())
@@ -41,7 +41,7 @@ func writeHelp(w io.Writer, entry commandEntry, flags *flagSet) error {
 			out.WriteString("\n  " + arg.Name + "\n" + wrap(arg.Help, "      "))
 		}
 	}
-	if flags.own > 0 {
+	if flags.ownSectionCount > 0 {
 		out.WriteString("\nGive it the flags that the controller runs with; \"hostmaster --help\" lists them.\n")
 	} else if flags.envPrefix != "" {
 		out.WriteString("\n" + wrap("Each flag is also a variable: --txt-owner-id is "+flags.variable("txt-owner-id")+
@@ -57,14 +57,20 @@ func writeHelp(w io.Writer, entry commandEntry, flags *flagSet) error {
 }
 
 // ownSections leaves out those that a command takes over from run.
-func (f *flagSet) ownSections() []*section { return f.sections[:cmp.Or(f.own, len(f.sections))] }
+func (f *flagSet) ownSections() []*section {
+	if f.ownSectionCount == 0 {
+		return f.sections
+	}
+	return f.sections[:f.ownSectionCount]
+}
 
+// overview is the top of the help of the default command.
 func overview() string {
 	var out strings.Builder
 	out.WriteString("Hostmaster keeps DNS in step with Kubernetes Ingresses.\n\nUsage: hostmaster [COMMAND] FLAGS\n\nCommands:\n")
 	row := func(name, summary string) { fmt.Fprintf(&out, "  %-12s%s\n", name, summary) }
-	for i, entry := range commandTable() {
-		if i == 0 {
+	for _, entry := range commandTable() {
+		if entry.name == defaultCommand {
 			entry.summary += " This is the default, and its flags are below."
 		}
 		row(entry.name, entry.summary)
@@ -75,6 +81,7 @@ func overview() string {
 	return out.String()
 }
 
+// usage returns a line such as "hostmaster adopt NAME... FLAGS".
 func (f *flagSet) usage() string {
 	words := []string{"hostmaster", f.app.Name}
 	for _, arg := range f.app.Model().Args {

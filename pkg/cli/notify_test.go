@@ -14,9 +14,10 @@ import (
 
 func parseNotify(t *testing.T, args ...string) *notifyCommand {
 	t.Helper()
-	entry, _ := findCommand("notify")
+	entry, rest, err := chooseCommand(append([]string{"notify"}, args...))
+	require.NoError(t, err)
 	noVariables := func(string) string { return "" }
-	require.NoError(t, bindCommand(entry).parse(args, noVariables))
+	require.NoError(t, bindCommand(entry).parse(rest, noVariables))
 	c := entry.command.(*notifyCommand)
 	require.NoError(t, c.check(&process{Program: Program{Getenv: noVariables}}))
 	return c

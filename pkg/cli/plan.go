@@ -26,7 +26,7 @@ type operator struct {
 func (o *operator) bind(own *section) {
 	own.Flag("color", "Colour the output. With auto, that is on a terminal unless NO_COLOR is set.").
 		Default("auto").EnumVar(&o.color, "auto", "always", "never")
-	own.set.own = len(own.set.sections)
+	own.set.ownSectionCount = len(own.set.sections)
 	o.flags.bind(own.set)
 }
 

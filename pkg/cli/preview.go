@@ -133,7 +133,7 @@ func (p *preview) addProblem(report controller.Report) {
 	case problem.Reason == controller.ReasonZoneUnavailable,
 		problem.Reason == controller.ReasonInvalid && strings.HasPrefix(problem.Resource, source.FilePrefix):
 		p.Incomplete = true
-		p.unread = cmp.Or(p.unread, cmp.Or(report.Zone, problem.Resource, "provider")+": "+problem.Message)
+		p.unread = cmp.Or(p.unread, cmp.Or(report.Zone, problem.Resource, "provider")+": "+problem.Text())
 	case isHeld(problem.Problem):
 		p.Summary.Held++
 	default:
@@ -185,7 +185,7 @@ func (out *page) problems(problems []namedProblem) {
 			subject += parenthesis(problem.Resource)
 		}
 		out.line(yellow, "  %s %s", verb, subject)
-		out.line(plain, "    %s: %s", problem.Reason, problem.Message)
+		out.line(plain, "    %s: %s", problem.Reason, problem.Text())
 	}
 }
 

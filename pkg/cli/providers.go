@@ -3,11 +3,9 @@ package cli
 import (
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
 	"slices"
 	"strings"
 
@@ -46,7 +44,7 @@ type providerFlags interface {
 	build(ctx context.Context, env providerEnv) (provider.Provider, error)
 }
 
-// providerEnv is what the flags that all providers share come to.
+// providerEnv is what a provider may need besides its own flags.
 type providerEnv struct {
 	// Name is the value of --provider.
 	Name    string
@@ -106,7 +104,8 @@ func (f *providerChoice) bind(set *flagSet) {
 // build completes env and returns the chosen provider.
 func (f *providerChoice) build(ctx context.Context, set *flagSet, env providerEnv) (provider.Provider, error) {
 	i := slices.IndexFunc(f.table, func(entry providerEntry) bool { return slices.Contains(entry.names, f.name) })
-	switch known := strings.Join(providerNames(), ", "); {
+	known := strings.Join(providerNames(), ", ")
+	switch {
 	case f.name == "":
 		return nil, fmt.Errorf("--provider is needed: one of %s; see \"hostmaster --help\"", known)
 	case i < 0:
@@ -118,45 +117,10 @@ func (f *providerChoice) build(ctx context.Context, set *flagSet, env providerEn
 	if err := set.Section(f.table[i].title).refusal(); err != nil {
 		return nil, err
 	}
-	env.Name, env.TLS, env.Given = f.name, f.tls.config, set.Given
-	env.ZoneIDs, env.ZoneNames = endpoint.SplitList(f.zoneIDs...), endpoint.SplitList(f.zoneNames...)
+	env.Name = f.name
+	env.TLS = f.tls.config
+	env.Given = set.Given
+	env.ZoneIDs = endpoint.SplitList(f.zoneIDs...)
+	env.ZoneNames = endpoint.SplitList(f.zoneNames...)
 	return f.table[i].flags.build(ctx, env)
-}
-
-type tlsFlags struct{ ca, cert, key string }
-
-func (f *tlsFlags) bind(s *section) {
-	s.Flag("tls-ca", "Trust these certificate authorities in place of the system's, on rfc2136 and pdns.").
-		PlaceHolder("FILE").StringVar(&f.ca)
-	s.Flag("tls-client-cert", "Present this certificate to the server.").PlaceHolder("FILE").StringVar(&f.cert)
-	s.Flag("tls-client-cert-key", "The key of --tls-client-cert.").PlaceHolder("FILE").StringVar(&f.key)
-}
-
-func (f *tlsFlags) config() (*tls.Config, error) {
-	return f.load("--tls-ca", "--tls-client-cert", "--tls-client-cert-key")
-}
-
-// load reads the files. Its errors call them by the names given.
-func (f *tlsFlags) load(ca, cert, key string) (*tls.Config, error) {
-	config := &tls.Config{MinVersion: tls.VersionTLS12}
-	if f.ca != "" {
-		pem, err := os.ReadFile(f.ca)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", ca, err)
-		}
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, fmt.Errorf("%s: %s holds no PEM certificate", ca, f.ca)
-		}
-	}
-	if (f.cert == "") != (f.key == "") {
-		return nil, fmt.Errorf("%s and %s go together", cert, key)
-	}
-	if f.cert != "" {
-		pair, err := tls.LoadX509KeyPair(f.cert, f.key)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", cert, err)
-		}
-		config.Certificates = []tls.Certificate{pair}
-	}
-	return config, nil
 }

@@ -32,6 +32,7 @@ const referenceIntro = `# Flags
 - Write a value as ~--flag=VALUE~, and a switch as ~--flag~, ~--no-flag~ or ~--flag=false~.
 - A flag marked ~...~ can be repeated. Durations are like ~30s~, ~5m~, ~1h~ or ~2d~.
 - ~@FILE~ stands for the arguments in a file of up to 1 MiB, one on each line. ~#~ starts a comment line.
+  A flag on the command line replaces all its values in the file.
 - Each flag of ~run~ is also a variable: ~--txt-owner-id~ is ~EXTERNAL_DNS_TXT_OWNER_ID~. An argument
   wins, an empty variable counts as unset, and a repeated flag takes one value on each line.
   Pass secrets this way.
@@ -43,7 +44,7 @@ func TestFlagReference(t *testing.T) {
 	for _, entry := range commandTable() {
 		flags := bindCommand(entry)
 		fmt.Fprintf(&out, "\n## %s\n\n%s Usage: `%s`\n", entry.name, entry.summary, flags.usage())
-		if flags.own > 0 {
+		if flags.ownSectionCount > 0 {
 			out.WriteString("\nIt takes all the flags and variables of `run` too.\n")
 		}
 		for _, s := range flags.ownSections() {

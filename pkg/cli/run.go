@@ -3,9 +3,10 @@ package cli
 import (
 	"context"
 	"errors"
-	"runtime/debug"
 
 	"github.com/sirupsen/logrus"
+
+	"github.com/hostmaster-dns/hostmaster/pkg/internal/probes"
 )
 
 // The sections of run's help. Those of the providers follow.
@@ -19,15 +20,6 @@ const (
 	sectionCluster   = "Cluster"
 	sectionFailover  = "Failover"
 	sectionObserve   = "Logs, probes and metrics"
-)
-
-// The heap is mostly claims and records that live long, so each collection has much to trace.
-const (
-	// residentGCPercent is for the process that stays up, whose peak sets its memory limit for good.
-	// Go's default would leave half of its heap empty.
-	residentGCPercent = 20
-	// onceGCPercent is for a single pass, which gives all its memory back within seconds.
-	onceGCPercent = 200
 )
 
 // runCommand is the DNS controller.
@@ -83,9 +75,18 @@ func (c *runCommand) run(ctx context.Context, p *process) error {
 	if c.connector.address != "" && c.provider.name == "" {
 		return c.runConnectorAlone(ctx, p, endpoints)
 	}
+	return c.runController(ctx, p, endpoints)
+}
+
+// runController publishes the source's records, once or until ctx ends.
+func (c *runCommand) runController(ctx context.Context, p *process, endpoints probes.Options) error {
 	a, err := c.assemble(ctx, p, !c.once)
 	if err != nil {
 		return err
+	}
+	// ExternalDNS would add the two lists up.
+	for _, flag := range p.flags.replacedLists {
+		a.log.Warnf("--%s on the command line replaces its values in the @FILE", flag)
 	}
 	if c.connector.address != "" {
 		a.Go(func(ctx context.Context) error { return c.connector.serve(ctx, a) })
@@ -99,9 +100,8 @@ func (c *runCommand) run(ctx context.Context, p *process) error {
 		return err
 	}
 
-	work, gcPercent := loop.Run, residentGCPercent
+	work := loop.Run
 	if c.once {
-		gcPercent = onceGCPercent
 		work = func(ctx context.Context) error {
 			if err := awaitLead(ctx, elector); err != nil {
 				return err
@@ -109,13 +109,12 @@ func (c *runCommand) run(ctx context.Context, p *process) error {
 			return loop.Once(ctx)
 		}
 	} else {
-		endpoints.Live, endpoints.Ready = loop.Healthy, loop.Ready
+		endpoints.Live = loop.Healthy
+		endpoints.Ready = loop.Ready
 		a.serveProbes(endpoints)
 		a.log.WithFields(logrus.Fields{"version": p.Version, "provider": c.provider.name, "owner": c.owner.id()}).Info("Starting")
-		defer context.AfterFunc(ctx, func() { a.log.Info("Shutting down") })()
-	}
-	if p.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
+		stopAnnouncing := context.AfterFunc(ctx, func() { a.log.Info("Shutting down") })
+		defer stopAnnouncing()
 	}
 	return a.run(ctx, func(ctx context.Context) error { return lead(ctx, elector, work) })
 }

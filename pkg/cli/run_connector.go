@@ -24,7 +24,8 @@ func (f *connectorFlags) bind(s *section) {
 		PlaceHolder("HOST:PORT").StringVar(&f.address)
 }
 
-// serve has a watch of its own, since the controller's keeps no endpoints.
+// serve answers ExternalDNS until ctx ends. It has a watch of its own, since the controller keeps
+// claims and not endpoints.
 func (f *connectorFlags) serve(ctx context.Context, a *app) error {
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", f.address)
 	if err != nil {
@@ -54,12 +55,16 @@ func (f *connectorFlags) ready() error {
 	return nil
 }
 
-// runConnectorAlone is run without a provider.
+// runConnectorAlone serves the connector when there is no --provider, and so no controller.
 func (c *runCommand) runConnectorAlone(ctx context.Context, p *process, endpoints probes.Options) error {
 	if err := c.source.check(c.owner.id()); err != nil {
 		return err
 	}
-	for _, flag := range []string{"domain-filter", "exclude-domains", "regex-domain-filter", "regex-domain-exclusion", "managed-record-types", "exclude-record-types", "dry-run"} {
+	controllerFlags := []string{
+		"domain-filter", "exclude-domains", "regex-domain-filter", "regex-domain-exclusion",
+		"managed-record-types", "exclude-record-types", "dry-run",
+	}
+	for _, flag := range controllerFlags {
 		if p.flags.Given(flag) {
 			return fmt.Errorf("--%s has no effect on what --serve-connector serves: give it to ExternalDNS", flag)
 		}
@@ -68,7 +73,7 @@ func (c *runCommand) runConnectorAlone(ctx context.Context, p *process, endpoint
 	if err != nil {
 		return err
 	}
-	if err := c.assembleSource(p, a); err != nil {
+	if err := c.addSource(p, a); err != nil {
 		return err
 	}
 	endpoints.Ready = c.connector.ready

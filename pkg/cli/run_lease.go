@@ -30,6 +30,7 @@ func (c *runCommand) elect(p *process, a *app) (elector *leader.Elector, err err
 	return elector, nil
 }
 
+// awaitLead returns once this replica leads, and at once if there is no election.
 func awaitLead(ctx context.Context, elector *leader.Elector) error {
 	for elector != nil && !elector.Leading() {
 		select {
@@ -41,9 +42,9 @@ func awaitLead(ctx context.Context, elector *leader.Elector) error {
 	return nil
 }
 
-// leaseName is a digest of the flags that decide which records go where, and of the service account,
-// which parts Deployments that differ only in a sidecar or a cloud identity. One whose timing, logs
-// or secrets change keeps its Lease.
+// leaseName is a digest of the flags that decide which records go where, so a Deployment keeps its
+// Lease when its timing, logs or secrets change. The service account is in the digest too, to tell
+// apart Deployments that differ only in a sidecar or a cloud identity.
 func leaseName(f *flagSet, account string) string {
 	values := maps.Clone(f.values)
 	for _, title := range []string{sectionPace, sectionCluster, sectionFailover, sectionObserve} {
@@ -51,6 +52,7 @@ func leaseName(f *flagSet, account string) string {
 			delete(values, flag.Model().Name)
 		}
 	}
+	// A change to this pattern renames Leases, so that an old and a new version would both lead.
 	unrelated := regexp.MustCompile(`^(once|serve-dns)$|secret|password|-(api|aes)-?key$`)
 	digest := sha256.New()
 	fmt.Fprintln(digest, account)

@@ -29,6 +29,7 @@ func (f *pluginFlags) bind(s *section) {
 		Default("127.0.0.1:8888").PlaceHolder("HOST:PORT").StringVar(&f.addr)
 }
 
+// servePlugin serves the provider over ExternalDNS's webhook protocol until ctx ends.
 func (c *runCommand) servePlugin(ctx context.Context, p *process) error {
 	switch {
 	case c.once:
@@ -36,14 +37,17 @@ func (c *runCommand) servePlugin(ctx context.Context, p *process) error {
 	case c.provider.name == "webhook":
 		return errors.New("--webhook-server serves a built-in provider, so it cannot go with --provider=webhook")
 	case !p.flags.Given("metrics-address"):
-		c.probes.both = sidecarProbes
+		c.probes.shared = sidecarProbes
 	}
 	endpoints, err := c.probes.options(p.flags)
 	if err != nil {
 		return err
 	}
-	a, err := c.assembleProvider(ctx, p, true)
+	a, err := c.newApp(p)
 	if err != nil {
+		return err
+	}
+	if err := c.addProvider(ctx, p, a, true); err != nil {
 		return err
 	}
 	listener, err := net.Listen("tcp", c.plugin.addr)
@@ -53,7 +57,7 @@ func (c *runCommand) servePlugin(ctx context.Context, p *process) error {
 	server := &http.Server{
 		Handler:           webhook.NewHandler(a.provider, webhook.HandlerOptions{Filter: a.options.Filter, DryRun: a.options.DryRun, Log: a.log}),
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
-		// Once the body is read, the first of these cancels the request, and a first sync can be long.
+		// ReadTimeout also cancels a request whose body has been read, and a first sync can take long.
 		ReadTimeout: 10 * time.Minute, WriteTimeout: 11 * time.Minute,
 	}
 	a.serveProbes(endpoints)

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/agnivade/levenshtein"
 )
 
 // printable escapes what would move a terminal's cursor, change its colours or start a new line.
@@ -36,6 +38,21 @@ func wrap(text, indent string) string {
 		line += word
 	}
 	return out.String() + line + "\n"
+}
+
+// closest returns the candidate that word is most likely a typo of: the nearest within two edits.
+func closest(word string, candidates []string) (best string, found bool) {
+	fewestEdits := 3
+	for _, candidate := range candidates {
+		if len(word) > 2*len(candidate) {
+			continue
+		}
+		if edits := levenshtein.ComputeDistance(word, candidate); edits < fewestEdits {
+			best = candidate
+			fewestEdits = edits
+		}
+	}
+	return best, best != ""
 }
 
 // count returns "1 name" or "2 names".
