@@ -131,9 +131,15 @@ notify:
   enabled: false
   # Turn off if another release has installed them, or if you may not.
   crds: true
-  # Let Providers use the tokens of ServiceAccounts. It grants the right to make such tokens.
+  # Let Providers use the tokens of ServiceAccounts. It grants the permission to make such tokens.
   workloadIdentity: false
-  # Further rights, for Receivers that name other kinds than Ingress.
+  # The namespaces whose Alerts and Receivers may reach the whole cluster; "*" trusts all. Without
+  # any, it is the release's namespace.
+  trustedNamespaces: []
+  # Trust no namespace, not even the release's.
+  noCrossNamespaceRefs: false
+  # Further RBAC permissions, for other kinds than Ingress: get, list and watch for Alerts that match
+  # labels, and get, list and patch for Receivers.
   extraRules: []
   networkPolicy:
     enabled: true

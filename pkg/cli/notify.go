@@ -11,9 +11,12 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/sirupsen/logrus"
 	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/internal/probes"
 	"github.com/hostmaster-dns/hostmaster/pkg/notify"
+	v1 "github.com/hostmaster-dns/hostmaster/pkg/notify/api/v1"
 )
 
 // notifyCommand is the notification controller. Its flags have Flux's spelling and defaults.
@@ -27,6 +30,7 @@ type notifyCommand struct {
 	eventsAddr, receiverAddr, healthAddr, metricsAddr string
 
 	allNamespaces bool
+	trusted       []string
 	gates         []string
 }
 
@@ -40,7 +44,9 @@ func (c *notifyCommand) bind(f *flagSet) {
 	s = f.Section("Resources")
 	s.Flag("watch-all-namespaces", "Serve the Alerts, Providers and Receivers of every namespace, and not only those of $RUNTIME_NAMESPACE.").
 		Default("true").BoolVar(&c.allNamespaces)
-	s.Flag("no-cross-namespace-refs", "Keep Alerts and Receivers to the objects of their own namespace.").
+	s.Flag("trusted-namespace", "A namespace whose Alerts and Receivers may reach the whole cluster; * trusts all. "+
+		"Without it, the namespace that notify runs in.").PlaceHolder("NAME").StringsVar(&c.trusted)
+	s.Flag("no-cross-namespace-refs", "Trust no namespace, so that every Alert and Receiver keeps to its own.").
 		BoolVar(&c.options.NoCrossNamespaceRefs)
 	s.Flag("concurrent", "How many resources of each kind are checked at a time.").Default("4").IntVar(&c.options.Concurrent)
 	s.Flag("feature-gates", "Switches, parted by commas. CacheSecretsAndConfigMaps=true keeps all Secrets in memory. "+
@@ -70,6 +76,9 @@ func (c *notifyCommand) run(ctx context.Context, p *process) error {
 	cluster, err := c.kube.load(p)
 	if err != nil {
 		return err
+	}
+	if len(c.options.TrustedNamespaces) == 0 {
+		c.options.TrustedNamespaces = []string{cluster.Namespace}
 	}
 	if err := c.identity.issue(cluster.Config, &c.options); err != nil {
 		return err
@@ -139,7 +148,17 @@ func (c *notifyCommand) check(p *process) error {
 			return errors.New("--watch-all-namespaces=false needs the namespace in the variable RUNTIME_NAMESPACE")
 		}
 	}
-	return errors.Join(c.setGates(), c.identity.check())
+	return errors.Join(c.setTrusted(), c.setGates(), c.identity.check())
+}
+
+func (c *notifyCommand) setTrusted() error {
+	for _, namespace := range endpoint.SplitList(c.trusted...) {
+		if namespace != v1.AnyNamespace && len(validation.IsDNS1123Label(namespace)) > 0 {
+			return fmt.Errorf("--trusted-namespace: %q is neither the name of a namespace nor *", namespace)
+		}
+		c.options.TrustedNamespaces = append(c.options.TrustedNamespaces, namespace)
+	}
+	return nil
 }
 
 func (c *notifyCommand) setGates() error {

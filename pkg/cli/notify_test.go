@@ -51,6 +51,7 @@ func TestNotifyRefusesBadFlags(t *testing.T) {
 		"--watch-all-namespaces=false":              "RUNTIME_NAMESPACE",
 		"--log-level=verbose":                       "--log-level",
 		"--log-encoding=text":                       "--log-encoding",
+		"--trusted-namespace=team-*":                "neither the name of a namespace",
 		"--concurrent=0":                            "--concurrent must be at least 1",
 		"--rate-limit-interval=300":                 "is not a duration",
 		"--events-addr=http://notify":               "--events-addr is an address to listen on",

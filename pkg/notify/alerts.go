@@ -29,7 +29,7 @@ func (c *Controller) alertChanged(before, after *v1.Alert) {
 	case after == nil:
 		c.rules.Set(cluster.Key(before), nil)
 	case before == nil || before.Generation != after.Generation:
-		c.rules.Set(cluster.Key(after), alert.Compile(after, !c.options.NoCrossNamespaceRefs))
+		c.rules.Set(cluster.Key(after), alert.Compile(after, c.options.trusts(after.Namespace)))
 	}
 }
 
@@ -48,7 +48,12 @@ func (c *Controller) checkAlert(ctx context.Context, a *v1.Alert) verdict {
 	}
 	// The watches start now, so that an object that is deleted before its first event is known.
 	var unwatched error
+	denied := rule.Foreign
 	for _, source := range rule.Sources {
+		if !c.options.trusts(a.Namespace) && c.isClusterScoped(ctx, source) {
+			denied++
+			continue
+		}
 		if len(source.MatchLabels) > 0 {
 			if err := c.labels.Watch(ctx, source.APIVersion, source.Kind); err != nil {
 				unwatched = err
@@ -57,13 +62,19 @@ func (c *Controller) checkAlert(ctx context.Context, a *v1.Alert) verdict {
 	}
 	found := c.checkProviderOf(a)
 	switch {
-	case rule.Foreign > 0:
-		found = stalled(v1.ReasonAccessDenied, fmt.Errorf("%d of the eventSources are ignored: %w", rule.Foreign, errForeign))
+	case denied > 0:
+		found = stalled(v1.ReasonAccessDenied, fmt.Errorf("%d of the eventSources are ignored: %w", denied, cluster.ErrUntrusted))
 	case unwatched != nil:
 		found = failing(v1.ReasonKindUnavailable, unwatched)
 	}
 	found.retry = unwatched != nil
 	return found
+}
+
+// isClusterScoped serves only the status. An Alert may name a kind that the cluster does not have.
+func (c *Controller) isClusterScoped(ctx context.Context, source v1.Reference) bool {
+	kind, err := c.client.Kinds.Find(ctx, source.APIVersion, source.Kind)
+	return err == nil && !kind.Namespaced
 }
 
 // checkProviderOf needs no retry, since every change to a Provider queues its Alerts.

@@ -16,6 +16,7 @@ import (
 
 	"github.com/hostmaster-dns/hostmaster/pkg/notify/event"
 	"github.com/hostmaster-dns/hostmaster/pkg/notify/internal/alert"
+	"github.com/hostmaster-dns/hostmaster/pkg/notify/internal/cluster"
 	"github.com/hostmaster-dns/hostmaster/pkg/notify/internal/recent"
 	"github.com/hostmaster-dns/hostmaster/pkg/notify/internal/sink"
 )
@@ -35,6 +36,10 @@ func (c *Controller) serveEvent(r *http.Request, body []byte) reply {
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), labelTime)
 	defer cancel()
+	if err := c.fillNamespace(ctx, &e.InvolvedObject); err != nil {
+		c.log.WithError(err).WithField("object", e.InvolvedObject.String()).Warn("Could not look up an object's kind")
+		return reply{http.StatusServiceUnavailable, "the object's kind could not be looked up, so send the event again"}
+	}
 	rules, missed := c.rules.Match(e, func(name string) (map[string]string, error) {
 		object := e.InvolvedObject
 		object.Name = name
@@ -58,6 +63,22 @@ func (c *Controller) serveEvent(r *http.Request, body []byte) reply {
 		return reply{http.StatusTooManyRequests, "the event is a repeat"}
 	}
 	return reply{code: http.StatusAccepted}
+}
+
+// fillNamespace puts an object that names no namespace into the default one, unless its kind has
+// none. The events of a Node are not for whoever may write Alerts in the default namespace.
+func (c *Controller) fillNamespace(ctx context.Context, object *event.Object) error {
+	if object.Namespace != "" {
+		return nil
+	}
+	kind, err := c.client.Kinds.Find(ctx, object.APIVersion, object.Kind)
+	if err != nil && !cluster.Lasting(err) {
+		return err
+	}
+	if err != nil || kind.Namespaced {
+		object.Namespace = metav1.NamespaceDefault
+	}
+	return nil
 }
 
 // enqueue judges repeats for each Alert apart. So a full queue holds up no other Provider, and the
@@ -109,7 +130,6 @@ func decodeEvent(body []byte) (*event.Event, error) {
 			return nil, fmt.Errorf("reason, reportingController, reportingInstance and the fields of involvedObject hold at most %d bytes each", maxWord)
 		}
 	}
-	o.Namespace = cmp.Or(o.Namespace, metav1.NamespaceDefault) // where Kubernetes files such Events too
 	if e.Timestamp.IsZero() {
 		e.Timestamp = time.Now().UTC()
 	}

@@ -42,12 +42,15 @@ func TestMain(m *testing.M) {
 	cluster, err = notifylab.Install(ctx, server)
 	must(err)
 	configMaps := apiserver.Right{Resource: "configmaps", Verbs: []string{"get", "list", "watch", "patch"}}
-	account, err := server.ServiceAccount(ctx, "default", "notify", append(notifylab.Rights(""), configMaps)...)
+	nodes := apiserver.Right{Resource: "nodes", Verbs: configMaps.Verbs}
+	account, err := server.ServiceAccount(ctx, "default", "notify", append(notifylab.Rights(""), configMaps, nodes)...)
 	must(err)
 	must(os.Setenv("KUBECONFIG", account.Kubeconfig)) // for the example
 	restricted = rest.CopyConfig(server.Config)
 	restricted.BearerToken = account.Token
-	leader, err = startReplica(restricted, notify.Options{Concurrent: 4, RateLimitInterval: lab.Patience * 10, Identity: identities})
+	leader, err = startReplica(restricted, notify.Options{
+		Concurrent: 4, RateLimitInterval: lab.Patience * 10, Identity: identities, TrustedNamespaces: []string{"platform"},
+	})
 	must(err)
 	m.Run()
 	must(leader.stop())

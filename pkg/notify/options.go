@@ -3,6 +3,7 @@ package notify
 import (
 	"context"
 	"crypto/tls"
+	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -15,7 +16,10 @@ import (
 type Options struct {
 	// Namespace confines the watches to one namespace. Empty means all.
 	Namespace string
-	// NoCrossNamespaceRefs keeps Alerts and Receivers to the objects of their own namespace.
+	// TrustedNamespaces are those whose Alerts and Receivers may reach other namespaces, and objects
+	// that have none. [v1.AnyNamespace] trusts all. Every other resource reaches only its own namespace.
+	TrustedNamespaces []string
+	// NoCrossNamespaceRefs trusts no namespace, whatever TrustedNamespaces says.
 	NoCrossNamespaceRefs bool
 	// Concurrent is the number of workers for each kind of resource, at least one. It does not
 	// bound deliveries.
@@ -38,6 +42,13 @@ type Options struct {
 	// Log and Metrics may be nil.
 	Log     logrus.FieldLogger
 	Metrics prometheus.Registerer
+}
+
+func (o *Options) trusts(namespace string) bool {
+	if o.NoCrossNamespaceRefs {
+		return false
+	}
+	return slices.Contains(o.TrustedNamespaces, namespace) || slices.Contains(o.TrustedNamespaces, v1.AnyNamespace)
 }
 
 // Identity issues the tokens with which generic and generic-hmac Providers prove who is calling. It

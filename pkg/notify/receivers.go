@@ -1,7 +1,6 @@
 package notify
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,16 +59,12 @@ func (c *Controller) checkReceiver(ctx context.Context, r *v1.Receiver) verdict 
 func (c *Controller) checkResources(ctx context.Context, r *v1.Receiver) verdict {
 	for i, entry := range r.Spec.Resources {
 		at := func(err error) error { return fmt.Errorf("spec.resources[%d]: %w", i, err) }
-		reference, err := c.locate(r, entry)
-		if err != nil {
-			return stalled(v1.ReasonAccessDenied, at(err))
-		}
 		if _, err := labels.ValidatedSelectorFromSet(entry.MatchLabels); err != nil {
 			return stalled(v1.ReasonInvalidLabels, at(err))
 		}
-		_, err = c.client.Touchable(ctx, reference)
+		_, err := c.selectEntry(ctx, r, entry)
 		switch {
-		case errors.Is(err, cluster.ErrSecret):
+		case errors.Is(err, cluster.ErrSecret), errors.Is(err, cluster.ErrUntrusted):
 			return stalled(v1.ReasonAccessDenied, at(err))
 		case errors.Is(err, cluster.ErrMayNotPatch):
 			return failing(v1.ReasonAccessDenied, at(err))
@@ -83,13 +78,9 @@ func (c *Controller) checkResources(ctx context.Context, r *v1.Receiver) verdict
 	return ready("Serving at status.webhookPath")
 }
 
-// locate returns an entry's reference with its namespace, if the Receiver may reach that.
-func (c *Controller) locate(r *v1.Receiver, entry v1.ReceiverResource) (v1.Reference, error) {
-	entry.Namespace = cmp.Or(entry.Namespace, r.Namespace)
-	if c.options.NoCrossNamespaceRefs && entry.Namespace != r.Namespace {
-		return v1.Reference{}, errForeign
-	}
-	return entry.Reference, nil
+// selectEntry returns the objects of an entry, if the Receiver may reach them.
+func (c *Controller) selectEntry(ctx context.Context, r *v1.Receiver, entry v1.ReceiverResource) (*cluster.Selection, error) {
+	return c.client.Select(ctx, entry.Reference, r.Namespace, c.options.trusts(r.Namespace))
 }
 
 func (c *Controller) readToken(ctx context.Context, r *v1.Receiver) (string, error) {

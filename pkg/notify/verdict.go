@@ -1,7 +1,6 @@
 package notify
 
 import (
-	"errors"
 	"slices"
 	"time"
 
@@ -11,8 +10,6 @@ import (
 	v1 "github.com/hostmaster-dns/hostmaster/pkg/notify/api/v1"
 	"github.com/hostmaster-dns/hostmaster/pkg/notify/internal/cluster"
 )
-
-var errForeign = errors.New("references to other namespaces are turned off by --no-cross-namespace-refs")
 
 // verdict is what a check found, and when to look again. Without a reason it leaves the status alone.
 type verdict struct {

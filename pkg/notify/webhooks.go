@@ -106,12 +106,13 @@ func (c *Controller) touch(ctx context.Context, w *webhook, payload hook.Payload
 			}
 			return true, nil
 		}
-		n := 0
-		reference, err := c.locate(w.receiver, entry)
+		selection, err := c.selectEntry(ctx, w.receiver, entry)
 		if err == nil {
-			n, err = c.client.Touch(ctx, reference, now, admit)
+			var n int
+			n, err = selection.Touch(ctx, now, admit)
+			touched += n
 		}
-		if touched += n; err != nil {
+		if err != nil {
 			failures = append(failures, fmt.Errorf("spec.resources[%d]: %w", i, err))
 		}
 	}

@@ -161,6 +161,13 @@ func TestValuesBecomeArguments(t *testing.T) {
 	assert.Empty(t, spec.Containers[1].VolumeMounts, "the plugin does not get our files")
 }
 
+func TestTrustedNamespacesBecomeArguments(t *testing.T) {
+	t.Parallel()
+	documents := render(t, "dns", minimal, "--set=notify.enabled=true,notify.trustedNamespaces={ops,*},notify.noCrossNamespaceRefs=true")
+	args := ofKind[appsv1.Deployment](t, "Deployment", documents)[1].Spec.Template.Spec.Containers[0].Args
+	assert.Subset(t, args, []string{"notify", "--trusted-namespace=ops", "--trusted-namespace=*", "--no-cross-namespace-refs"})
+}
+
 func TestReleasesShareNothing(t *testing.T) {
 	t.Parallel()
 	long := strings.Repeat("x", 52)

@@ -201,6 +201,10 @@ func TestNotifyNamespaces(t *testing.T) {
 	}{
 		{[]string{"!--watch-all-namespaces", "--no-cross-namespace-refs"}, v1.ReasonAccessDenied, 1, http.StatusInternalServerError},
 		{[]string{"!--watch-all-namespaces"}, v1.ReasonSucceeded, 2, http.StatusOK},
+		{[]string{"!--watch-all-namespaces", "RUNTIME_NAMESPACE=blog"}, v1.ReasonAccessDenied, 1, http.StatusInternalServerError},
+		{[]string{"!--watch-all-namespaces", "RUNTIME_NAMESPACE=blog", "--trusted-namespace=*"}, v1.ReasonSucceeded, 2, http.StatusOK},
+		{[]string{"!--watch-all-namespaces", "--trusted-namespace=blog"}, v1.ReasonAccessDenied, 1, http.StatusInternalServerError},
+		{[]string{"!--watch-all-namespaces", "--trusted-namespace=shop", "--trusted-namespace=ops"}, v1.ReasonSucceeded, 2, http.StatusOK},
 		{[]string{"--no-cross-namespace-refs=true"}, v1.ReasonAccessDenied, 0, http.StatusInternalServerError},
 	} {
 		n, cart, posts := w.startNotify(c.flags...), stamp("shop/cart"), stamp("blog/posts")

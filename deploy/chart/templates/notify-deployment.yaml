@@ -13,6 +13,10 @@
             {{- if include "hostmaster.namespaced" . }}
             - --watch-all-namespaces=false
             {{- end }}
+            {{- include "hostmaster.extraArgs" (dict "trusted-namespace" $v.trustedNamespaces) | indent 12 }}
+            {{- if $v.noCrossNamespaceRefs }}
+            - --no-cross-namespace-refs
+            {{- end }}
             {{- include "hostmaster.extraArgs" $v.extraArgs | indent 12 }}
           ports:
             - name: events

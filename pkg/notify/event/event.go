@@ -64,7 +64,11 @@ func (o Object) MetadataKey(name string) string {
 	return group + "/" + name
 }
 
-// String returns the object as messages name it: kind/name.namespace.
+// String returns the object as messages name it: kind/name.namespace, or kind/name if it has no
+// namespace.
 func (o Object) String() string {
+	if o.Namespace == "" {
+		return strings.ToLower(o.Kind) + "/" + o.Name
+	}
 	return strings.ToLower(o.Kind) + "/" + o.Name + "." + o.Namespace
 }

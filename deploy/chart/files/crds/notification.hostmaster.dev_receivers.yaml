@@ -118,10 +118,11 @@ spec:
                       - message: 'name takes no pattern: give one name, or * alone'
                         rule: self == '*' || !self.contains('*')
                     namespace:
-                      description: Namespace of the objects. The default is that of
-                        the resource that refers to them.
+                      description: |-
+                        Namespace of the objects. The default is that of the resource that refers to them. Only a
+                        resource in a trusted namespace may name another, or * for the whole cluster.
                       maxLength: 63
-                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?)?$
+                      pattern: ^(\*|[a-z0-9]([-a-z0-9]*[a-z0-9])?)?$
                       type: string
                   required:
                   - kind

@@ -12,6 +12,8 @@ const (
 	WatchEnabled = "Enabled"
 	// AnyName in a reference stands for every object that has the reference's labels.
 	AnyName = "*"
+	// AnyNamespace in a reference stands for the whole cluster. Only a trusted namespace may use it.
+	AnyNamespace = "*"
 )
 
 // The types of condition.
@@ -65,9 +67,10 @@ type Reference struct {
 	// +kubebuilder:validation:XValidation:rule="self == '*' || !self.contains('*')",message="name takes no pattern: give one name, or * alone"
 	Name string `json:"name"`
 
-	// Namespace of the objects. The default is that of the resource that refers to them.
+	// Namespace of the objects. The default is that of the resource that refers to them. Only a
+	// resource in a trusted namespace may name another, or * for the whole cluster.
 	// +kubebuilder:validation:MaxLength=63
-	// +kubebuilder:validation:Pattern=`^([a-z0-9]([-a-z0-9]*[a-z0-9])?)?$`
+	// +kubebuilder:validation:Pattern=`^(\*|[a-z0-9]([-a-z0-9]*[a-z0-9])?)?$`
 	// +optional
 	Namespace string `json:"namespace,omitempty"`
 

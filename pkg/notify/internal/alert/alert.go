@@ -16,6 +16,8 @@ type Rule struct {
 	Alert *v1.Alert
 	// Sources are those in force, each with its namespace.
 	Sources []v1.Reference
+	// Trusted rules also get the events of objects that are in no namespace.
+	Trusted bool
 	// Foreign counts the sources that were left out for being in another namespace.
 	Foreign int
 	// Broken says which expression does not compile. Such a rule matches nothing, since a message
@@ -25,14 +27,15 @@ type Rule struct {
 	include, exclude []*regexp.Regexp
 }
 
-// Compile never fails: what is wrong with the Alert is in the rule.
-func Compile(alert *v1.Alert, crossNamespace bool) *Rule {
-	r := &Rule{Alert: alert}
+// Compile never fails: what is wrong with the Alert is in the rule. Only a trusted Alert reaches
+// beyond its own namespace.
+func Compile(alert *v1.Alert, trusted bool) *Rule {
+	r := &Rule{Alert: alert, Trusted: trusted}
 	r.include = r.compile("inclusionList", alert.Spec.InclusionList)
 	r.exclude = r.compile("exclusionList", alert.Spec.ExclusionList)
 	for _, source := range alert.Spec.EventSources {
 		source.Namespace = cmp.Or(source.Namespace, alert.Namespace)
-		if crossNamespace || source.Namespace == alert.Namespace {
+		if trusted || source.Namespace == alert.Namespace {
 			r.Sources = append(r.Sources, source)
 		} else {
 			r.Foreign++

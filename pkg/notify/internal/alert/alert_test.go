@@ -14,11 +14,11 @@ import (
 
 const onWeb = `eventSources: [{kind: Ingress, name: web}]`
 
-func rule(t *testing.T, namespace, spec string, crossNamespace bool) *Rule {
+func rule(t *testing.T, namespace, spec string, trusted bool) *Rule {
 	a := &v1.Alert{}
 	a.Namespace = namespace
 	require.NoError(t, yaml.UnmarshalStrict([]byte("{"+spec+"}"), &a.Spec))
-	return Compile(a, crossNamespace)
+	return Compile(a, trusted)
 }
 
 func published() *event.Event {
@@ -81,6 +81,15 @@ func TestOtherNamespaces(t *testing.T) {
 	assert.Equal(t, 1, matches(t, rule(t, "ops", foreign, true), published()))
 	assert.Zero(t, matches(t, rule(t, "ops", foreign, false), published()))
 	assert.Equal(t, 1, matches(t, rule(t, "shop", foreign, false), published()))
+}
+
+func TestTheWholeClusterAndObjectsInNoNamespace(t *testing.T) {
+	const everywhere = `eventSources: [{kind: Ingress, name: "*", namespace: "*"}, {kind: Node, name: "*"}]`
+	node := &event.Event{InvolvedObject: event.Object{APIVersion: "v1", Kind: "Node", Name: "worker"}}
+	for _, e := range []*event.Event{published(), node} {
+		assert.Equal(t, 1, matches(t, rule(t, "ops", everywhere, true), e))
+		assert.Zero(t, matches(t, rule(t, "ops", everywhere, false), e))
+	}
 }
 
 func TestUnreadableLabelsHoldUpOnlyTheRulesThatNeedThem(t *testing.T) {

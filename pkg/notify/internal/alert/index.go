@@ -16,7 +16,8 @@ type Index struct {
 	sources map[place][]source
 }
 
-// place is what a source names. The kind is in lower case, and the name may be [v1.AnyName].
+// place is what a source names. The kind is in lower case, the name may be [v1.AnyName], and the
+// namespace may be [v1.AnyNamespace] or, for objects that have none, empty.
 type place struct{ kind, namespace, name string }
 
 type source struct {
@@ -42,8 +43,7 @@ func (x *Index) Set(key string, rule *Rule) {
 	defer x.mu.Unlock()
 	if old := x.rules[key]; old != nil {
 		delete(x.rules, key)
-		for _, reference := range old.Sources {
-			at := placeOf(reference)
+		for at := range old.places {
 			x.sources[at] = slices.DeleteFunc(x.sources[at], func(s source) bool { return s.rule == old })
 			if len(x.sources[at]) == 0 {
 				delete(x.sources, at)
@@ -55,14 +55,25 @@ func (x *Index) Set(key string, rule *Rule) {
 	}
 	x.rules[key] = rule
 	if rule.Broken == nil && !rule.Alert.Spec.Suspend {
-		for _, reference := range rule.Sources {
-			at := placeOf(reference)
-			x.sources[at] = append(x.sources[at], source{rule, reference.MatchLabels})
+		for at, labels := range rule.places {
+			x.sources[at] = append(x.sources[at], source{rule, labels})
 		}
 	}
 }
 
-func placeOf(r v1.Reference) place { return place{strings.ToLower(r.Kind), r.Namespace, r.Name} }
+// places yields where each of the rule's sources is filed, with its labels. For an object that is in
+// no namespace, the namespace of a trusted source does not matter.
+func (r *Rule) places(yield func(place, map[string]string) bool) {
+	for _, reference := range r.Sources {
+		kind := strings.ToLower(reference.Kind)
+		if !yield(place{kind, reference.Namespace, reference.Name}, reference.MatchLabels) {
+			return
+		}
+		if r.Trusted && !yield(place{kind, "", reference.Name}, reference.MatchLabels) {
+			return
+		}
+	}
+}
 
 // Labels returns the labels of one of an event's objects, which are none if it cannot be found.
 type Labels func(name string) (map[string]string, error)
@@ -103,8 +114,10 @@ func (x *Index) candidates(object event.Object, names []string) (found []candida
 	defer x.mu.RUnlock()
 	kind := strings.ToLower(object.Kind)
 	add := func(name string, covered []string) {
-		for _, s := range x.sources[place{kind, object.Namespace, name}] {
-			found = append(found, candidate{s, covered})
+		for _, namespace := range []string{object.Namespace, v1.AnyNamespace} {
+			for _, s := range x.sources[place{kind, namespace, name}] {
+				found = append(found, candidate{s, covered})
+			}
 		}
 	}
 	add(v1.AnyName, names)

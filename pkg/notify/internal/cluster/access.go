@@ -13,6 +13,8 @@ import (
 const reviewLife = 10 * time.Second
 
 var (
+	// ErrUntrusted refuses a reference that leaves the namespace of the resource that holds it.
+	ErrUntrusted = errors.New("only a --trusted-namespace reaches other namespaces, and objects that are in none")
 	// ErrSecret refuses a reference to Secrets. Even their metadata can hold their data, and whoever
 	// may write an Alert or a Receiver need not be allowed to read them.
 	ErrSecret = errors.New("a Secret is never read as a resource; name another kind")

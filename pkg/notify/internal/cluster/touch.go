@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/tools/pager"
@@ -18,25 +19,59 @@ import (
 	v1 "github.com/hostmaster-dns/hostmaster/pkg/notify/api/v1"
 )
 
-// Touch sets [v1.RequestedAtAnnotation] on each object of a reference that admit lets through, and
-// counts them. One object's failure stops no other, and the first is returned.
-func (c *Client) Touch(ctx context.Context, reference v1.Reference, at time.Time, admit func(*metav1.PartialObjectMetadata) (bool, error)) (n int, err error) {
-	kind, err := c.Touchable(ctx, reference)
-	if err != nil {
-		return 0, err
+// concurrentPatches is how many objects of one selection are patched at a time.
+const concurrentPatches = 8
+
+// Selection is the objects that one entry of a Receiver names, and that it may read and patch.
+type Selection struct {
+	kind    Kind
+	objects objects
+	// name is empty for any.
+	name   string
+	labels labels.Set
+}
+
+// Select resolves the reference of a Receiver in the namespace home. It reads no object. It refuses
+// what may not be patched, since the outcome of a filter tells its author about what was read.
+func (c *Client) Select(ctx context.Context, reference v1.Reference, home string, trusted bool) (*Selection, error) {
+	namespace := cmp.Or(reference.Namespace, home)
+	if namespace != home && !trusted {
+		return nil, ErrUntrusted
 	}
+	kind, err := c.Kinds.Find(ctx, reference.APIVersion, reference.Kind)
+	if err != nil {
+		return nil, err
+	}
+	if !kind.Namespaced && !trusted {
+		return nil, ErrUntrusted
+	}
+	if !kind.Namespaced || namespace == v1.AnyNamespace {
+		namespace = metav1.NamespaceAll
+	}
+	s := &Selection{kind: kind, objects: objects{c.touched, kind.GroupVersionResource, namespace}, labels: reference.MatchLabels}
+	if reference.Name != v1.AnyName {
+		s.name = reference.Name
+	}
+	if err := c.checkPatch(ctx, kind, namespace, s.name); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Touch sets [v1.RequestedAtAnnotation] on each object that admit lets through, and counts them.
+// One object's failure stops no other, and the first is returned.
+func (s *Selection) Touch(ctx context.Context, at time.Time, admit func(*metav1.PartialObjectMetadata) (bool, error)) (touched int, err error) {
 	patch, err := json.Marshal(map[string]metav1.ObjectMeta{
 		"metadata": {Annotations: map[string]string{v1.RequestedAtAnnotation: at.UTC().Format(time.RFC3339Nano)}},
 	})
 	if err != nil {
 		return 0, err
 	}
-	place := objects{c.touched, kind.GroupVersionResource, reference.Namespace}
 	var patches errgroup.Group
-	patches.SetLimit(8)
+	patches.SetLimit(concurrentPatches)
 	var filterErr error
-	err = place.each(ctx, reference, func(object *metav1.PartialObjectMetadata) {
-		object.TypeMeta = metav1.TypeMeta{APIVersion: kind.GroupVersion().String(), Kind: kind.Name}
+	err = s.each(ctx, func(object *metav1.PartialObjectMetadata) {
+		object.TypeMeta = metav1.TypeMeta{APIVersion: s.kind.GroupVersion().String(), Kind: s.kind.Name}
 		// The annotation is a copy of the whole object, and a filter is to see only metadata.
 		delete(object.Annotations, corev1.LastAppliedConfigAnnotation)
 		admitted, err := admit(object)
@@ -44,51 +79,43 @@ func (c *Client) Touch(ctx context.Context, reference v1.Reference, at time.Time
 			filterErr = fmt.Errorf("filtering %s: %w", object.Name, err)
 		}
 		if admitted {
-			n++
-			patches.Go(func() error {
-				err := place.patch(ctx, object.Name, patch)
-				if apierrors.IsNotFound(err) {
-					return nil // deleted since it was read
-				}
-				return err
-			})
+			touched++
+			patches.Go(func() error { return s.patch(ctx, object, patch) })
 		}
 	})
-	return n, cmp.Or(err, filterErr, patches.Wait())
+	return touched, cmp.Or(err, filterErr, patches.Wait())
 }
 
-// Touchable returns the kind of a reference if its objects may be patched. Nothing else may be read
-// for a Receiver, since the outcome of a filter tells its author about the object.
-func (c *Client) Touchable(ctx context.Context, reference v1.Reference) (Kind, error) {
-	kind, err := c.Kinds.Find(ctx, reference.APIVersion, reference.Kind)
-	if err != nil {
-		return Kind{}, err
+func (s *Selection) patch(ctx context.Context, object metav1.Object, patch []byte) error {
+	neighbours := s.objects
+	neighbours.namespace = object.GetNamespace()
+	err := neighbours.patch(ctx, object.GetName(), patch)
+	if apierrors.IsNotFound(err) {
+		return nil // It was deleted since it was read.
 	}
-	if !kind.Namespaced {
-		return Kind{}, fmt.Errorf("%w: the kind %s is in no namespace", errUnknownKind, kind.Name)
-	}
-	name := reference.Name
-	if name == v1.AnyName {
-		name = ""
-	}
-	return kind, c.checkPatch(ctx, kind, reference.Namespace, name)
+	return err
 }
 
-func (o objects) each(ctx context.Context, reference v1.Reference, visit func(*metav1.PartialObjectMetadata)) error {
-	selector, err := labels.ValidatedSelectorFromSet(reference.MatchLabels)
+func (s *Selection) each(ctx context.Context, visit func(*metav1.PartialObjectMetadata)) error {
+	selector, err := labels.ValidatedSelectorFromSet(s.labels)
 	if err != nil {
 		return err
 	}
-	if reference.Name != v1.AnyName {
-		object, err := o.get(ctx, reference.Name)
+	inEveryNamespace := s.kind.Namespaced && s.objects.namespace == metav1.NamespaceAll
+	if s.name != "" && !inEveryNamespace {
+		object, err := s.objects.get(ctx, s.name)
 		if err == nil && selector.Matches(labels.Set(object.Labels)) {
 			visit(object)
 		}
 		return err
 	}
-	pages := pager.New(o.source(selector.String()).ListWithContext)
+	var options metav1.ListOptions
+	if s.name != "" {
+		options.FieldSelector = fields.OneTermEqualSelector(metav1.ObjectNameField, s.name).String()
+	}
+	pages := pager.New(s.objects.source(selector.String()).ListWithContext)
 	pages.PageBufferSize = 0
-	return pages.EachListItem(ctx, metav1.ListOptions{}, func(item runtime.Object) error {
+	return pages.EachListItem(ctx, options, func(item runtime.Object) error {
 		visit(item.(*metav1.PartialObjectMetadata))
 		return nil
 	})
