@@ -28,13 +28,18 @@ const (
 	labelTime = 3 * time.Second
 )
 
-// serveEvent is the event server.
-func (c *Controller) serveEvent(r *http.Request, body []byte) reply {
-	e, err := decodeEvent(body)
+// routeEvent is the event server, which takes events at any path.
+func (c *Controller) routeEvent(string) route { return route{handle: c.serveEvent} }
+
+func (c *Controller) serveEvent(ctx context.Context, r request) reply {
+	if err := r.memory.growToDecode(r.body); err != nil {
+		return refuseBody(err)
+	}
+	e, err := decodeEvent(r.body)
 	if err != nil {
 		return reply{http.StatusBadRequest, err.Error()}
 	}
-	ctx, cancel := context.WithTimeout(r.Context(), labelTime)
+	ctx, cancel := context.WithTimeout(ctx, labelTime)
 	defer cancel()
 	if err := c.fillNamespace(ctx, &e.InvolvedObject); err != nil {
 		c.log.WithError(err).WithField("object", e.InvolvedObject.String()).Warn("Could not look up an object's kind")

@@ -30,17 +30,35 @@ type webhook struct {
 	filter  *hook.Filter
 	filters []*hook.Filter // of each entry
 
-	limiter *rate.Limiter
-	running *semaphore.Weighted
+	*limits
+}
+
+// limits are what one Receiver may use. They outlast changes to its spec.
+type limits struct {
+	limiter   *rate.Limiter
+	running   *semaphore.Weighted
+	memory    budget
+	filtering sync.Mutex
+}
+
+func newLimits() *limits {
+	return &limits{
+		limiter: rate.NewLimiter(webhookRate, webhookBurst),
+		running: semaphore.NewWeighted(webhooksAtATime),
+		memory:  budget{size: receiverMemory},
+	}
 }
 
 func (w *webhook) compile() (err error) {
-	if w.filter, err = hook.NewFilter(w.receiver.Spec.ResourceFilter); err != nil {
+	var compiler hook.Compiler
+	w.filter, err = compiler.Compile(w.receiver.Spec.ResourceFilter)
+	if err != nil {
 		return fmt.Errorf("spec.resourceFilter: %w", err)
 	}
 	w.filters = make([]*hook.Filter, len(w.receiver.Spec.Resources))
 	for i, entry := range w.receiver.Spec.Resources {
-		if w.filters[i], err = hook.NewFilter(entry.Filter); err != nil {
+		w.filters[i], err = compiler.Compile(entry.Filter)
+		if err != nil {
 			return fmt.Errorf("spec.resources[%d].filter: %w", i, err)
 		}
 	}
@@ -65,13 +83,15 @@ func (h *hooks) set(key string, w *webhook) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.byKey == nil {
-		h.byKey, h.byPath = map[string]*webhook{}, map[[sha256.Size]byte][]*webhook{}
+		h.byKey = map[string]*webhook{}
+		h.byPath = map[[sha256.Size]byte][]*webhook{}
 	}
-	limiter, running := rate.NewLimiter(webhookRate, webhookBurst), semaphore.NewWeighted(webhooksAtATime)
+	kept := newLimits()
 	if old := h.byKey[key]; old != nil {
-		limiter, running = old.limiter, old.running
+		kept = old.limits
 		at := sha256.Sum256([]byte(old.path))
-		if h.byPath[at] = slices.DeleteFunc(h.byPath[at], func(other *webhook) bool { return other == old }); len(h.byPath[at]) == 0 {
+		h.byPath[at] = slices.DeleteFunc(h.byPath[at], func(other *webhook) bool { return other == old })
+		if len(h.byPath[at]) == 0 {
 			delete(h.byPath, at)
 		}
 		delete(h.byKey, key)
@@ -79,7 +99,8 @@ func (h *hooks) set(key string, w *webhook) {
 	if w == nil {
 		return
 	}
-	w.limiter, w.running, h.byKey[key] = limiter, running, w
+	w.limits = kept
+	h.byKey[key] = w
 	if w.path != "" {
 		at := sha256.Sum256([]byte(w.path))
 		h.byPath[at] = append(h.byPath[at], w)

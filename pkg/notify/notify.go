@@ -16,6 +16,7 @@ import (
 
 	"github.com/sirupsen/logrus"
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 
@@ -51,6 +52,9 @@ type Controller struct {
 	// Events and webhooks are remembered apart, so that a flood of one cannot push out the other.
 	repeats, replays *recent.Set
 
+	// filtering bounds the CEL filters that run at a time, and so their memory.
+	filtering *semaphore.Weighted
+
 	ready atomic.Bool
 	// background runs a function until the last delivery is done.
 	background func(func(context.Context))
@@ -67,7 +71,7 @@ func New(config *rest.Config, options Options) (*Controller, error) {
 	}
 	c := &Controller{
 		options: options, log: options.Log, client: client, warnings: cluster.NewWarnings(client, options.Log),
-		rules: alert.NewIndex(), outbox: outbox.New(),
+		rules: alert.NewIndex(), outbox: outbox.New(), filtering: semaphore.NewWeighted(concurrentFilters),
 		repeats: recent.New(options.RateLimitInterval), replays: recent.New(options.RateLimitInterval),
 	}
 	c.labels = cluster.NewLabels(client, func(run func(context.Context)) { c.background(run) })
@@ -101,10 +105,10 @@ func (c *Controller) Run(ctx context.Context, events, receiver net.Listener) err
 
 	serving, servingCtx := errgroup.WithContext(ctx)
 	serving.Go(func() error {
-		return c.serve(servingCtx, "events", events, c.options.EventsTLS, c.serveEvent)
+		return c.serve(servingCtx, "events", events, c.options.EventsTLS, c.routeEvent)
 	})
 	serving.Go(func() error {
-		return c.serve(servingCtx, "receiver", receiver, c.options.ReceiverTLS, c.serveWebhook)
+		return c.serve(servingCtx, "receiver", receiver, c.options.ReceiverTLS, c.routeWebhook)
 	})
 	serving.Go(func() error {
 		if err := c.start(servingCtx); err != nil && ctx.Err() == nil {

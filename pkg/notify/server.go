@@ -20,7 +20,7 @@ import (
 // The limits of both servers.
 const (
 	maxBody     = 3 << 20
-	maxHeader   = 256 << 10
+	maxHeader   = 16 << 10
 	headerTime  = 5 * time.Second
 	requestTime = 10 * time.Second
 	// stopTime is what requests in flight get at shutdown.
@@ -33,20 +33,37 @@ type reply struct {
 	text string
 }
 
-// handler answers a POST whose body has been read.
-type handler func(r *http.Request, body []byte) reply
+// request is a POST whose body has been read.
+type request struct {
+	header http.Header
+	body   []byte
+	memory *reservation
+}
+
+// route is where a request goes. It is found from the path alone, before any of the body is read.
+type route struct {
+	// refusal is the answer if there is no handle.
+	refusal reply
+	handle  func(context.Context, request) reply
+	// share, if set, bounds the route's part of the server's memory.
+	share *budget
+}
+
+// router returns the route for a path.
+type router func(path string) route
 
 // serve runs one server until ctx ends.
-func (c *Controller) serve(ctx context.Context, name string, listener net.Listener, secure *tls.Config, handle handler) error {
+func (c *Controller) serve(ctx context.Context, name string, listener net.Listener, secure *tls.Config, find router) error {
 	if secure != nil {
 		listener = tls.NewListener(listener, secure)
 	}
 	// A request is seen through even if its sender hangs up, as GitHub does after ten seconds.
 	requests, abort := context.WithCancel(context.WithoutCancel(ctx))
 	defer abort()
+	memory := &budget{size: serverMemory}
 	server := &http.Server{
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			answer := c.answer(w, r.WithContext(requests), handle)
+			answer := c.answer(requests, w, r, find, memory)
 			c.metrics.requests.WithLabelValues(name, strconv.Itoa(answer.code)).Inc()
 			answer.write(w)
 		}),
@@ -70,31 +87,64 @@ func (c *Controller) serve(ctx context.Context, name string, listener net.Listen
 	return nil
 }
 
-func (c *Controller) answer(w http.ResponseWriter, r *http.Request, handle handler) reply {
-	tooLarge := reply{http.StatusRequestEntityTooLarge, "the body is over 3 MiB"}
+func (c *Controller) answer(ctx context.Context, w http.ResponseWriter, r *http.Request, find router, serverBudget *budget) reply {
+	// Without this header, net/http would wait for the rest of a body before it sends a refusal.
+	w.Header().Set("Connection", "close")
 	switch {
 	case r.TLS != nil && len(r.TLS.PeerCertificates) > 0 && time.Now().After(r.TLS.PeerCertificates[0].NotAfter):
 		// A connection must not outlive the certificate that opened it.
-		w.Header().Set("Connection", "close")
 		return reply{http.StatusServiceUnavailable, "the client's certificate has expired; connect again"}
 	case r.Method != http.MethodPost:
 		return reply{http.StatusMethodNotAllowed, "only POST is served"}
 	case r.ContentLength > maxBody:
-		return tooLarge
+		return refuseBody(&http.MaxBytesError{Limit: maxBody})
 	case c.Ready() != nil:
 		return reply{http.StatusServiceUnavailable, "starting or stopping"}
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
-	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return tooLarge
+	found := find(r.URL.Path)
+	if found.handle == nil {
+		return found.refusal
 	}
+	memory := &reservation{budgets: []*budget{serverBudget}}
+	if found.share != nil {
+		memory.budgets = append(memory.budgets, found.share)
+	}
+	defer memory.release()
+	body, err := readBody(w, r, memory)
+	if err != nil {
+		return refuseBody(err)
+	}
+	w.Header().Del("Connection")
+	return found.handle(ctx, request{header: r.Header, body: body, memory: memory})
+}
+
+// readBody reserves the memory for a body before it reads it.
+func readBody(w http.ResponseWriter, r *http.Request, memory *reservation) ([]byte, error) {
+	if err := memory.grow(requestOverhead + int(max(r.ContentLength, 0))); err != nil {
+		return nil, err
+	}
+	if r.ContentLength < 0 {
+		return io.ReadAll(reservingReader{http.MaxBytesReader(w, r.Body, maxBody), memory})
+	}
+	body := make([]byte, r.ContentLength)
+	_, err := io.ReadFull(r.Body, body)
+	return body, err
+}
+
+// refuseBody is the answer to a body that could not be read, or may not be decoded.
+func refuseBody(err error) reply {
+	_, tooLarge := errors.AsType[*http.MaxBytesError](err)
 	switch {
+	case tooLarge:
+		return reply{http.StatusRequestEntityTooLarge, "the body is over 3 MiB"}
+	case errors.Is(err, errTooComplex):
+		return reply{http.StatusRequestEntityTooLarge, err.Error()}
+	case errors.Is(err, errBusy):
+		return reply{http.StatusServiceUnavailable, err.Error()}
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return reply{http.StatusRequestTimeout, "the body did not arrive in time"}
-	case err != nil:
-		return reply{http.StatusBadRequest, "the body could not be read"}
 	}
-	return handle(r, body)
+	return reply{http.StatusBadRequest, "the body could not be read"}
 }
 
 func (r reply) write(w http.ResponseWriter) {

@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/hostmaster-dns/hostmaster/pkg/notify"
+	v1 "github.com/hostmaster-dns/hostmaster/pkg/notify/api/v1"
 	"github.com/hostmaster-dns/hostmaster/test/lab"
 )
 
@@ -26,7 +27,7 @@ func TestMalformedEvents(t *testing.T) {
 		"{" + object:                         "not one event",
 		"[{" + object + "}]":                 "not one event",
 		"{" + object + "}{}":                 "not one event",
-		strings.Repeat("[", 1<<20):           "not one event",
+		strings.Repeat("[", 1<<17):           "not one event",
 		"null":                               "needs a kind and a name",
 		`{"involvedObject": {"kind": "A"}}`:  "needs a kind and a name",
 		"{" + object + `, "severity": "x"}`:  "severity must be",
@@ -44,8 +45,9 @@ func TestMalformedEvents(t *testing.T) {
 
 // Each request is left unfinished, so an answer shows that the server did not wait for the rest.
 func TestOversizedAndSlowRequests(t *testing.T) {
-	t.Parallel()
-	const start = "POST / HTTP/1.1\r\nHost: notify\r\n"
+	w := newTenant(t)
+	w.receive(`type: gitlab, `+onWeb, v1.ReasonSucceeded)
+	start := "POST " + w.path("abc") + " HTTP/1.1\r\nHost: notify\r\n"
 	for server, url := range map[string]string{"events": leader.events, "receiver": leader.receiver} {
 		for name, c := range map[string]struct {
 			request string
@@ -53,7 +55,7 @@ func TestOversizedAndSlowRequests(t *testing.T) {
 		}{
 			"long body":    {start + "Content-Length: 3145729\r\n\r\n", http.StatusRequestEntityTooLarge},
 			"endless body": {start + "Transfer-Encoding: chunked\r\n\r\nffffff\r\n" + strings.Repeat("x", 3<<20+8192), http.StatusRequestEntityTooLarge},
-			"long header":  {start + "X: " + strings.Repeat("x", 264<<10), http.StatusRequestHeaderFieldsTooLarge},
+			"long header":  {start + "X: " + strings.Repeat("x", 24<<10), http.StatusRequestHeaderFieldsTooLarge},
 			"slow body":    {start + "Content-Length: 100\r\n\r\n{", http.StatusRequestTimeout},
 			"slow header":  {start, 0},
 			"other method": {"GET / HTTP/1.1\r\nHost: notify\r\n\r\n", http.StatusMethodNotAllowed},

@@ -16,20 +16,29 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/notify/internal/hook"
 )
 
-// touchTime bounds the work for one webhook.
-const touchTime = 5 * time.Minute
+const (
+	// touchTime bounds the work for one webhook.
+	touchTime = 5 * time.Minute
+	// concurrentFilters is how many Receivers can be running a filter at a time.
+	concurrentFilters = 4
+)
 
-// serveWebhook is the receiver. The path is a credential, so it goes into no log or reply.
-func (c *Controller) serveWebhook(r *http.Request, body []byte) reply {
-	unknown := reply{http.StatusNotFound, "no Receiver has this path"}
-	w := c.hooks.at(strings.TrimRight(r.URL.Path, "/"))
-	if w == nil {
-		return unknown
+func unknownPath() reply { return reply{http.StatusNotFound, "no Receiver has this path"} }
+
+// routeWebhook is the receiver. The path is a credential, so it goes into no log or reply.
+func (c *Controller) routeWebhook(path string) route {
+	w := c.hooks.at(strings.TrimRight(path, "/"))
+	switch {
+	case w == nil:
+		return route{refusal: unknownPath()}
+	case !w.open:
+		return route{refusal: reply{http.StatusServiceUnavailable, "the Receiver is suspended or not ready"}}
 	}
-	if !w.open {
-		return reply{http.StatusServiceUnavailable, "the Receiver is suspended or not ready"}
-	}
-	request := hook.Request{Header: r.Header, Body: body}
+	return route{share: &w.memory, handle: func(ctx context.Context, r request) reply { return c.serveWebhook(ctx, w, r) }}
+}
+
+func (c *Controller) serveWebhook(ctx context.Context, w *webhook, r request) reply {
+	request := hook.Request{Header: r.header, Body: r.body}
 	if err := request.Verify(&w.receiver.Spec, w.token); err != nil {
 		c.warnings.Warn("Receiver", w.receiver, "WebhookRefused", "A webhook was refused: "+err.Error())
 		return reply{http.StatusBadRequest, err.Error()}
@@ -40,7 +49,7 @@ func (c *Controller) serveWebhook(r *http.Request, body []byte) reply {
 	}
 	defer w.running.Release(1)
 
-	ctx, cancel := context.WithTimeout(r.Context(), touchTime)
+	ctx, cancel := context.WithTimeout(ctx, touchTime)
 	defer cancel()
 	// A token that was changed or withdrawn stops working now, and not at the next check.
 	switch token, err := c.readToken(ctx, w.receiver); {
@@ -48,7 +57,12 @@ func (c *Controller) serveWebhook(r *http.Request, body []byte) reply {
 		return reply{http.StatusServiceUnavailable, "the Receiver's Secret could not be read"}
 	case token != w.token:
 		c.receivers.queue.Add(cluster.Key(w.receiver))
-		return unknown
+		return unknownPath()
+	}
+	if w.filtered() {
+		if err := r.memory.growToDecode(request.JSON()); err != nil {
+			return refuseBody(err)
+		}
 	}
 	return c.actOnce(ctx, w, request)
 }
@@ -99,7 +113,7 @@ func (c *Controller) touch(ctx context.Context, w *webhook, payload hook.Payload
 				if tooCostly[filter] {
 					return false, hook.ErrTooCostly
 				}
-				if admitted, err := filter.Admits(ctx, object, payload); !admitted {
+				if admitted, err := c.runFilter(ctx, w, filter, object, payload); !admitted {
 					tooCostly[filter] = errors.Is(err, hook.ErrTooCostly)
 					return false, err
 				}
@@ -117,4 +131,18 @@ func (c *Controller) touch(ctx context.Context, w *webhook, payload hook.Payload
 		}
 	}
 	return touched, errors.Join(failures...)
+}
+
+// runFilter waits for its turn. A Receiver runs one filter at a time, so it cannot keep others waiting.
+func (c *Controller) runFilter(ctx context.Context, w *webhook, filter *hook.Filter, object *metav1.PartialObjectMetadata, payload hook.Payload) (bool, error) {
+	if filter == nil {
+		return true, nil
+	}
+	w.filtering.Lock()
+	defer w.filtering.Unlock()
+	if err := c.filtering.Acquire(ctx, 1); err != nil {
+		return false, err
+	}
+	defer c.filtering.Release(1)
+	return filter.Admits(ctx, object, payload)
 }

@@ -4,11 +4,11 @@ package alert
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 
 	v1 "github.com/hostmaster-dns/hostmaster/pkg/notify/api/v1"
 	"github.com/hostmaster-dns/hostmaster/pkg/notify/event"
+	"github.com/hostmaster-dns/hostmaster/pkg/notify/internal/pattern"
 )
 
 // Rule is an Alert made ready for matching. It never changes.
@@ -20,11 +20,13 @@ type Rule struct {
 	Trusted bool
 	// Foreign counts the sources that were left out for being in another namespace.
 	Foreign int
-	// Broken says which expression does not compile. Such a rule matches nothing, since a message
+	// Broken says which expression does not compile or is too large. Such a rule matches nothing, since a message
 	// that was meant to be excluded must not get out.
 	Broken error
 
-	include, exclude []*regexp.Regexp
+	include, exclude []*pattern.Pattern
+	// steps is their size together.
+	steps int
 }
 
 // Compile never fails: what is wrong with the Alert is in the rule. Only a trusted Alert reaches
@@ -44,14 +46,18 @@ func Compile(alert *v1.Alert, trusted bool) *Rule {
 	return r
 }
 
-func (r *Rule) compile(field string, patterns []string) (compiled []*regexp.Regexp) {
-	for i, pattern := range patterns {
-		expression, err := regexp.Compile(pattern)
+func (r *Rule) compile(field string, expressions []string) (compiled []*pattern.Pattern) {
+	if r.Broken != nil {
+		return nil
+	}
+	for i, expression := range expressions {
+		p, err := pattern.New(expression, pattern.MaxSteps-r.steps)
 		if err != nil {
 			r.Broken = fmt.Errorf("spec.%s[%d]: %w", field, i, err)
 			return nil
 		}
-		compiled = append(compiled, expression)
+		r.steps += p.Steps
+		compiled = append(compiled, p)
 	}
 	return compiled
 }
@@ -61,6 +67,6 @@ func (r *Rule) admits(e *event.Event) bool {
 	if r.Alert.Spec.EventSeverity == string(event.Error) && e.Severity != event.Error {
 		return false
 	}
-	matches := func(expression *regexp.Regexp) bool { return expression.MatchString(e.Message) }
+	matches := func(p *pattern.Pattern) bool { return p.Matches(e.Message) }
 	return (len(r.include) == 0 || slices.ContainsFunc(r.include, matches)) && !slices.ContainsFunc(r.exclude, matches)
 }

@@ -19,6 +19,10 @@ const (
 	costLimit = 1_000_000
 	// timeLimit catches what the cost misjudges.
 	timeLimit = 5 * time.Second
+
+	// maxFilters and maxFilterText bound the different filters of one Receiver.
+	maxFilters    = 250
+	maxFilterText = 64 << 10
 )
 
 // ErrTooCostly means that a filter was stopped.
@@ -27,18 +31,46 @@ var ErrTooCostly = errors.New("the filter is over its cost limit")
 // Filter is a compiled CEL expression. The nil filter admits everything.
 type Filter struct{ program cel.Program }
 
-// NewFilter compiles an expression, and returns nil for an empty one.
-func NewFilter(expression string) (*Filter, error) {
+// Compiler compiles the filters of one Receiver. The zero value is ready.
+type Compiler struct {
+	env *cel.Env
+	// filters are those compiled so far, by their text, and length is the sum of those texts.
+	filters map[string]*Filter
+	length  int
+}
+
+// Compile returns nil for an empty expression.
+func (c *Compiler) Compile(expression string) (*Filter, error) {
 	if strings.TrimSpace(expression) == "" {
 		return nil, nil
 	}
-	env, err := cel.NewEnv(
-		cel.Variable("res", cel.MapType(cel.StringType, cel.DynType)), cel.Variable("req", cel.DynType),
-		ext.Strings(), ext.Sets(), ext.Encoders(ext.EncodersVersion(0)), cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true),
-	)
+	if filter := c.filters[expression]; filter != nil {
+		return filter, nil
+	}
+	c.length += len(expression)
+	if len(c.filters) >= maxFilters || c.length > maxFilterText {
+		return nil, fmt.Errorf("a Receiver may have %d different filters, of %d KiB together; split it in two", maxFilters, maxFilterText>>10)
+	}
+	if c.env == nil {
+		env, err := cel.NewEnv(
+			cel.Variable("res", cel.MapType(cel.StringType, cel.DynType)), cel.Variable("req", cel.DynType),
+			ext.Strings(), ext.Sets(), ext.Encoders(ext.EncodersVersion(0)), cel.OptionalTypes(), cel.CrossTypeNumericComparisons(true),
+		)
+		if err != nil {
+			return nil, err
+		}
+		c.env = env
+		c.filters = map[string]*Filter{}
+	}
+	filter, err := compile(c.env, expression)
 	if err != nil {
 		return nil, err
 	}
+	c.filters[expression] = filter
+	return filter, nil
+}
+
+func compile(env *cel.Env, expression string) (*Filter, error) {
 	ast, issues := env.Compile(expression)
 	if issues.Err() != nil {
 		return nil, issues.Err()
@@ -46,7 +78,7 @@ func NewFilter(expression string) (*Filter, error) {
 	if result := ast.OutputType(); !result.IsExactType(cel.BoolType) && !result.IsExactType(cel.DynType) {
 		return nil, fmt.Errorf("the result is of type %s, and must be a bool", result)
 	}
-	program, err := env.Program(ast, cel.CostLimit(costLimit), cel.InterruptCheckFrequency(100), boundGrowth(env))
+	program, err := env.Program(ast, cel.CostLimit(costLimit), cel.InterruptCheckFrequency(100), boundGrowth(env), boundPatterns())
 	return &Filter{program}, err
 }
 

@@ -1,6 +1,9 @@
 package hook
 
 import (
+	"errors"
+	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/google/cel-go/cel"
@@ -8,6 +11,8 @@ import (
 	"github.com/google/cel-go/common/types/ref"
 	"github.com/google/cel-go/common/types/traits"
 	"github.com/google/cel-go/interpreter"
+
+	"github.com/hostmaster-dns/hostmaster/pkg/notify/internal/pattern"
 )
 
 // maxString bounds, in bytes, a string that one call builds. It is above the largest body.
@@ -18,7 +23,7 @@ const maxString = 4 << 20
 func boundGrowth(env *cel.Env) cel.ProgramOption {
 	return cel.CustomDecoratorV2(func(node interpreter.InterpretableV2) (interpreter.InterpretableV2, error) {
 		call, ok := node.(interpreter.InterpretableCall)
-		if !ok || call.Function() != "replace" && call.Function() != "join" && call.Function() != "format" {
+		if !ok || !slices.Contains([]string{"replace", "join", "format", "split"}, call.Function()) {
 			return node, nil
 		}
 		bindings, err := env.Functions()[call.Function()].Bindings()
@@ -35,6 +40,33 @@ func boundGrowth(env *cel.Env) cel.ProgramOption {
 	})
 }
 
+// boundPatterns replaces the function matches with one that refuses a large regular expression.
+func boundPatterns() cel.ProgramOption {
+	return cel.CustomDecoratorV2(func(node interpreter.InterpretableV2) (interpreter.InterpretableV2, error) {
+		call, ok := node.(interpreter.InterpretableCall)
+		if !ok || call.Function() != "matches" {
+			return node, nil
+		}
+		return interpreter.NewCall(call.ID(), call.Function(), call.OverloadID(), call.Args(), matches), nil
+	})
+}
+
+func matches(args ...ref.Val) ref.Val {
+	text, isText := args[0].(types.String)
+	expression, isExpression := args[1].(types.String)
+	if !isText || !isExpression {
+		return types.NoSuchOverloadErr()
+	}
+	p, err := pattern.New(string(expression), pattern.MaxSteps)
+	if errors.Is(err, pattern.ErrTooLarge) {
+		return types.WrapErr(fmt.Errorf("%w: %w", ErrTooCostly, err))
+	}
+	if err != nil {
+		return types.WrapErr(err)
+	}
+	return types.Bool(p.Matches(string(text)))
+}
+
 func resultSize(function string, args []ref.Val) int64 {
 	text := func(i int) string {
 		value, _ := args[min(i, len(args)-1)].(types.String)
@@ -43,6 +75,9 @@ func resultSize(function string, args []ref.Val) int64 {
 	switch function {
 	case "replace":
 		return int64(strings.Count(text(0), text(1))) * int64(len(text(2)))
+	case "split":
+		const partSize = 16
+		return int64(strings.Count(text(0), text(1))) * partSize
 	case "join":
 		return maxString - spend(maxString, args[0], int64(len(text(1))))
 	}

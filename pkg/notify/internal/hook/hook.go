@@ -3,7 +3,6 @@ package hook
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/hmac"
 	"crypto/sha1"
 	"crypto/sha256"
@@ -110,17 +109,26 @@ func (r Request) Unique(kind v1.ReceiverType) bool {
 // Payload is the value of req in a filter: JSON as it decodes.
 type Payload any
 
-// Payload returns the body's JSON, which GitHub may wrap in a form. It is an empty object if the
-// body neither is JSON nor claims to be.
-func (r Request) Payload() (Payload, error) {
-	text, contentType := string(r.Body), strings.ToLower(r.Header.Get("Content-Type"))
-	if strings.HasPrefix(contentType, "application/x-www-form-urlencoded") {
-		form, _ := url.ParseQuery(text) // curl gives this type to JSON too
-		text = cmp.Or(form.Get("payload"), text)
+// JSON returns the part of the body that should be JSON, which GitHub may wrap in a form.
+func (r Request) JSON() []byte {
+	text := r.Body
+	if strings.HasPrefix(r.contentType(), "application/x-www-form-urlencoded") {
+		form, _ := url.ParseQuery(string(text)) // curl gives this type to JSON too
+		if payload := form.Get("payload"); payload != "" {
+			text = []byte(payload)
+		}
 	}
+	return bytes.TrimPrefix(text, []byte(byteOrderMark))
+}
+
+func (r Request) contentType() string { return strings.ToLower(r.Header.Get("Content-Type")) }
+
+// Payload decodes [Request.JSON]. It is an empty object if the body neither is JSON nor claims to be.
+func (r Request) Payload() (Payload, error) {
+	text := r.JSON()
 	var payload Payload
-	err := json.Unmarshal([]byte(strings.TrimPrefix(text, byteOrderMark)), &payload)
-	if err != nil && strings.Contains(contentType, "json") && strings.TrimSpace(text) != "" {
+	err := json.Unmarshal(text, &payload)
+	if err != nil && strings.Contains(r.contentType(), "json") && len(bytes.TrimSpace(text)) > 0 {
 		return nil, errors.New("the body is not JSON")
 	}
 	if payload == nil {

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"net/url"
 	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -99,7 +100,7 @@ func TestPayload(t *testing.T) {
 }
 
 func admits(t *testing.T, expression, body string) (bool, error) {
-	filter, err := NewFilter(expression)
+	filter, err := new(Compiler).Compile(expression)
 	require.NoError(t, err)
 	payload, err := request(body).Payload()
 	require.NoError(t, err)
@@ -108,17 +109,19 @@ func admits(t *testing.T, expression, body string) (bool, error) {
 
 func TestFilters(t *testing.T) {
 	for expression, want := range map[string]bool{
-		" \n":                                             true,
-		"res.metadata.name == req.app":                    false,
-		"res.metadata.labels['a'] == 'b'":                 true,
-		"has(res.metadata.annotations)":                   false,
-		"req.app.lowerAscii() == 'web'":                   true,
-		"req.app.replace('E', 'A', 1) == 'WAB'":           true,
-		"req.tags.join('-') + req.tags.join() == 'x-yxy'": true,
-		"'%s!'.format([req.app]) == 'WEB!'":               true,
-		"sets.contains(req.tags, ['x'])":                  true,
-		"base64.encode(b'a') == 'YQ=='":                   true,
-		"req.count > 1 && req.?none.orValue(true)":        true,
+		" \n":                                                true,
+		"res.metadata.name == req.app":                       false,
+		"res.metadata.labels['a'] == 'b'":                    true,
+		"has(res.metadata.annotations)":                      false,
+		"req.app.lowerAscii() == 'web'":                      true,
+		"req.app.replace('E', 'A', 1) == 'WAB'":              true,
+		"req.tags.join('-') + req.tags.join() == 'x-yxy'":    true,
+		"'%s!'.format([req.app]) == 'WEB!'":                  true,
+		"req.app.matches('^W.B$') && !matches(req.app, 'x')": true,
+		"req.app.split('E') == ['W', 'B']":                   true,
+		"sets.contains(req.tags, ['x'])":                     true,
+		"base64.encode(b'a') == 'YQ=='":                      true,
+		"req.count > 1 && req.?none.orValue(true)":           true,
 	} {
 		got, err := admits(t, expression, `{"app": "WEB", "tags": ["x", "y"], "count": 2}`)
 		require.NoError(t, err, expression)
@@ -128,12 +131,24 @@ func TestFilters(t *testing.T) {
 	assert.ErrorContains(t, err, "must be a bool")
 }
 
+func TestTheDifferentFiltersOfAReceiverAreLimited(t *testing.T) {
+	var compiler Compiler
+	for i := range 2 * maxFilters {
+		_, err := compiler.Compile("req.n == " + strconv.Itoa(i%maxFilters))
+		require.NoError(t, err)
+	}
+	_, err := compiler.Compile("true")
+	assert.ErrorContains(t, err, "250 different filters")
+}
+
 func TestACostlyFilterIsStopped(t *testing.T) {
 	body := `{"n": [` + strings.Repeat("1,", 999) + `1], "s": "` + strings.Repeat("a", 30_000) + `"}`
 	for _, expression := range []string{
 		"req.n.all(a, req.n.all(b, req.n.all(c, a == c)))",
 		"'%s'.format([[req.n.map(a, req.s)].map(all, req.n.map(b, all))]).size() > 0",
 		"req.s.replace('a', req.s).size() > 0",
+		"(req.s + req.s).replace('a', 'aaaaaaaaaa').split('').size() > 0",
+		"'a'.matches('" + strings.Repeat(".{1000}", 1000) + "')",
 		"req.s.split('').join(req.s).size() > 0",
 	} {
 		var before, after runtime.MemStats
