@@ -66,7 +66,7 @@ func (f *reportFlags) newLoop(p *process, a *app) (loop *controller.Controller, 
 		}
 		hearers = append(hearers, poster.Report)
 		a.metrics.CountDropped("notify", poster.Dropped)
-		a.Go(func(ctx context.Context) error { poster.Run(ctx); return nil })
+		a.Go(func(ctx context.Context) error { poster.Run(ctx, loop.Problems); return nil })
 	}
 
 	a.options.OnCall = a.metrics.Call

@@ -19,8 +19,13 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/notify/event"
 )
 
-// drainTime is how long what is waiting may delay the end.
-const drainTime = 5 * time.Second
+const (
+	// drainTime is how long what is waiting may delay the end.
+	drainTime = 5 * time.Second
+	// reminder is how often a standing problem is posted again. The event server keeps what it has
+	// accepted only in memory, so its crash can lose an error for good otherwise.
+	reminder = 4 * time.Hour
+)
 
 // Options configure a [Poster].
 type Options struct {
@@ -88,8 +93,10 @@ func (p *Poster) Report(report controller.Report) {
 	}
 }
 
-// Run posts until ctx ends, and then briefly what is left.
-func (p *Poster) Run(ctx context.Context) {
+// Run posts until ctx ends, and then briefly what is left. standing returns the problems that stand.
+func (p *Poster) Run(ctx context.Context, standing func() []controller.Report) {
+	reminders := time.NewTicker(reminder)
+	defer reminders.Stop()
 	defer p.client.CloseIdleConnections()
 	posting, stop := context.WithCancel(context.WithoutCancel(ctx))
 	defer stop()
@@ -104,6 +111,10 @@ func (p *Poster) Run(ctx context.Context) {
 		select {
 		case <-tick:
 		case <-p.wake:
+		case <-reminders.C:
+			for _, report := range standing() {
+				p.Report(report)
+			}
 		case <-ctx.Done():
 		}
 	}

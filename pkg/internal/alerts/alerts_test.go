@@ -32,6 +32,19 @@ type bench struct {
 	// answer returns the status for an event, or zero for no reply.
 	answer   func(event.Event) int
 	accepted []event.Event
+	problems []controller.Report
+}
+
+func (b *bench) standing() []controller.Report {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.problems
+}
+
+func (b *bench) stand(problems ...controller.Report) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.problems = problems
 }
 
 func (b *bench) RoundTrip(r *http.Request) (*http.Response, error) {
@@ -67,7 +80,7 @@ func onBench(t *testing.T, answer func(event.Event) int, run func(*testing.T, *b
 		var running sync.WaitGroup
 		b := &bench{Poster: p, log: hook, answer: answer, stop: func() { cancel(); running.Wait() }}
 		p.client.Transport = b
-		running.Go(func() { p.Run(ctx) })
+		running.Go(func() { p.Run(ctx, b.standing) })
 		defer b.stop()
 		run(t, b)
 	})
@@ -130,6 +143,26 @@ func TestSingleEvents(t *testing.T) {
 		}, lines(events))
 		assert.Equal(t, "example.com", events[0].Metadata["networking.k8s.io/zone"])
 		assert.NotEqual(t, events[1].Metadata["networking.k8s.io/token"], events[3].Metadata["networking.k8s.io/token"])
+	})
+}
+
+func TestAStandingErrorIsPostedEveryFourHours(t *testing.T) {
+	onBench(t, accept, func(t *testing.T, b *bench) {
+		problem, expected := conflict(controller.OutcomeProblem), conflict(controller.OutcomeProblem)
+		expected.Problem.Expected = true
+		b.stand(problem, expected)
+		b.Report(problem)
+		require.Len(t, b.after(4*time.Hour-time.Minute), 1)
+		events := b.after(4*time.Hour + 2*time.Minute)
+		require.Equal(t, []string{"NameTaken", "NameTaken", "NameTaken"}, reasons(events))
+		tokens := map[string]bool{}
+		for _, e := range events {
+			tokens[e.Metadata[e.InvolvedObject.MetadataKey(event.TokenKey)]] = true
+		}
+		assert.Len(t, tokens, 3, "the event server would take one for a repeat")
+
+		b.stand()
+		assert.Len(t, b.after(24*time.Hour), 3)
 	})
 }
 
