@@ -7,6 +7,7 @@ import (
 	"time"
 
 	sdk "github.com/aws/aws-sdk-go-v2/aws"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	sdkconfig "github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/aws-sdk-go-v2/service/route53"
@@ -14,6 +15,7 @@ import (
 	"github.com/aws/smithy-go/logging"
 
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
+	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/cloudhttp"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/pace"
 )
 
@@ -47,6 +49,7 @@ func connect(ctx context.Context, config *Config, profile string) (*account, err
 		sdkconfig.WithCredentialsProvider(config.Credentials),
 		sdkconfig.WithBaseEndpoint(config.Endpoint),
 		sdkconfig.WithDefaultRegion("us-east-1"), // Route 53 is global, but the SDK insists
+		sdkconfig.WithHTTPClient(awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.HTTP2 = cloudhttp.Pings() })),
 		sdkconfig.WithLogger(logging.Nop{}),
 	)
 	if err != nil {
