@@ -1,6 +1,7 @@
 package cloudflare
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -62,8 +63,9 @@ type reply[T any] struct {
 	Errors  []problem `json:"errors"`
 	Result  T         `json:"result"`
 	Info    struct {
-		Pages int `json:"total_pages"`
-		Count int `json:"total_count"`
+		Pages   int `json:"total_pages"`
+		Count   int `json:"total_count"`
+		PerPage int `json:"per_page"`
 	} `json:"result_info"`
 }
 
@@ -99,16 +101,34 @@ func fetch[T any](ctx context.Context, a *api, op operation, options ...option.R
 	return pace.Page(ctx, func() (*reply[T], error) { return call[T](ctx, a, op, options...) }, a.requests)
 }
 
+func fetchPage[T any](ctx context.Context, a *api, number, perPage int, op operation, filters ...option.RequestOption) (*reply[[]T], error) {
+	paging := []option.RequestOption{option.WithQuery("page", strconv.Itoa(number)), option.WithQuery("per_page", strconv.Itoa(perPage))}
+	return fetch[[]T](ctx, a, op, slices.Concat(filters, paging)...)
+}
+
+// search reads the items that pass filters. The totals of such a reply may count all items, so it
+// ends at the first page that is not full.
+func search[T any](ctx context.Context, a *api, op operation, filters ...option.RequestOption) ([]T, error) {
+	var items []T
+	for number := 1; ; number++ {
+		page, err := fetchPage[T](ctx, a, number, MaxPerPage, op, filters...)
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, page.Result...)
+		if len(page.Result) < cmp.Or(page.Info.PerPage, MaxPerPage) {
+			return items, nil
+		}
+	}
+}
+
 // list reads every page. Pages are numbered, so a write between two of them moves items across the
 // boundary; the counts show when that may have hidden one.
-func list[T interface{ identity() string }](
-	ctx context.Context, a *api, perPage int, op operation, options ...option.RequestOption,
-) ([]T, error) {
+func list[T interface{ identity() string }](ctx context.Context, a *api, perPage int, op operation) ([]T, error) {
 	var items []T
 	seen := map[string]bool{}
 	for number, count := 1, 0; ; number++ {
-		page, err := fetch[[]T](ctx, a, op, append(slices.Clip(options),
-			option.WithQuery("page", strconv.Itoa(number)), option.WithQuery("per_page", strconv.Itoa(perPage)))...)
+		page, err := fetchPage[T](ctx, a, number, perPage, op)
 		if err != nil {
 			return nil, err
 		}

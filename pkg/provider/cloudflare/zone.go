@@ -63,7 +63,7 @@ func valuesOf(r *endpoint.Record) []string {
 }
 
 func (z *zone) List(ctx context.Context, add func(endpoint.Record)) (string, error) {
-	entries, err := z.entries(ctx)
+	entries, err := list[entry](ctx, z.api, z.config.PerPage, z.listRecords)
 	group(entries, add)
 	return "", err
 }
@@ -73,16 +73,14 @@ func (z *zone) Read(ctx context.Context, name, recordType string) (records []end
 	if recordType != "" {
 		filters = append(filters, option.WithQuery("type", recordType))
 	}
-	entries, err := z.entries(ctx, filters...)
+	entries, err := search[entry](ctx, z.api, z.listRecords, filters...)
 	group(entries, func(r endpoint.Record) { records = append(records, r) })
 	return records, err
 }
 
-func (z *zone) entries(ctx context.Context, filters ...option.RequestOption) ([]entry, error) {
-	return list[entry](ctx, z.api, z.config.PerPage, func(ctx context.Context, options ...option.RequestOption) error {
-		var params dns.RecordListParams
-		params.ZoneID.Value = z.id
-		_, err := z.api.records.List(ctx, params, options...)
-		return err
-	}, filters...)
+func (z *zone) listRecords(ctx context.Context, options ...option.RequestOption) error {
+	var params dns.RecordListParams
+	params.ZoneID.Value = z.id
+	_, err := z.api.records.List(ctx, params, options...)
+	return err
 }

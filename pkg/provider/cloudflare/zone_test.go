@@ -197,3 +197,13 @@ func TestStaysWithinTheRateLimit(t *testing.T) {
 		assert.GreaterOrEqual(t, time.Since(start), 2*time.Second, "a read waits as long as it is told")
 	})
 }
+
+func TestReadingANameTrustsNoTotal(t *testing.T) {
+	r := newRig(t, cloudflare.Config{PerPage: 5})
+	for i := range 7 {
+		r.stored.Add(emulated.Record{Name: www, Type: "A", TTL: 60, Content: fmt.Sprint("192.0.2.", i)})
+		r.stored.Add(emulated.Record{Name: "other.example.com", Type: "A", TTL: 60, Content: fmt.Sprint("192.0.2.", i)})
+	}
+	assert.Len(t, r.read("A").Values, 7)
+	assert.Equal(t, map[string]int{"ListRecords": 1}, r.service.Calls())
+}

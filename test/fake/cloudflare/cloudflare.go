@@ -207,5 +207,11 @@ func listRecords(r *http.Request, z *Zone) answer {
 			records = append(records, record)
 		}
 	}
-	return page(r, records, 100, 5000)
+	a := page(r, records, 100, 5000)
+	if a.Info != nil {
+		// The SDK documents the total as that of the results without any search parameters.
+		a.Info["total_count"] = len(z.records)
+		a.Info["total_pages"] = (len(z.records) + a.Info["per_page"] - 1) / a.Info["per_page"]
+	}
+	return a
 }
