@@ -1,8 +1,12 @@
+//go:build unix
+
 package rfc2136_test
 
 import (
 	"fmt"
+	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -10,7 +14,13 @@ import (
 	"github.com/hostmaster-dns/hostmaster/test/lab"
 )
 
-// All times include BIND's share.
+// All times include BIND's share. The figure cpu-ms/op is that of this process alone.
+
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	require.NoError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
 
 func BenchmarkOneChange(b *testing.B) {
 	zone := open(b, configFor(startBIND(b, lab.BINDOptions{}).Addr()))
@@ -27,15 +37,20 @@ func BenchmarkOneChange(b *testing.B) {
 }
 
 func BenchmarkCreate10000Names(b *testing.B) {
+	var cpu time.Duration
 	b.ReportAllocs()
 	for b.Loop() {
 		b.StopTimer()
 		zone := open(b, configFor(startBIND(b, lab.BINDOptions{}).Addr()))
+		all := batches(zone, 10_000)
 		b.StartTimer()
-		for _, batch := range batches(zone, 10_000) {
+		before := cpuTime(b)
+		for _, batch := range all {
 			require.NoError(b, apply(b, zone, batch...))
 		}
+		cpu += cpuTime(b) - before
 	}
+	b.ReportMetric(cpu.Seconds()*1000/float64(b.N), "cpu-ms/op")
 }
 
 func BenchmarkList200000Records(b *testing.B) {

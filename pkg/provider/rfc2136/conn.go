@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/miekg/dns"
+
+	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/timeout"
 )
 
 // idleTime is how long an unused connection stays open. BIND would close it after 30 seconds.
@@ -54,15 +56,12 @@ func (c *conn) wake() bool {
 	return c.expiry.Stop() && c.SetReadDeadline(time.Now()) == nil && <-c.rested
 }
 
-func (c *conn) exchange(request []byte, key *signingKey, handle handler) (err error) {
+func (c *conn) exchange(request *dns.Msg, key *signingKey, handle handler) error {
 	id := dns.Id()
-	wire := append(make([]byte, 0, len(request)+envelope), request...) // the request may be sent again
-	binary.BigEndian.PutUint16(wire, id)
-	var signatures *chain
-	if key != nil {
-		if wire, signatures, err = key.sign(wire, time.Now()); err != nil {
-			return unsentError{err}
-		}
+	request.Id = id
+	wire, signatures, err := key.pack(request, time.Now())
+	if err != nil {
+		return unsentError{err}
 	}
 	if len(wire) > dns.MaxMsgSize {
 		return fmt.Errorf("%w: it would have %d bytes, and can have %d", errUnfit, len(wire), dns.MaxMsgSize)
@@ -85,6 +84,7 @@ func (c *conn) exchange(request []byte, key *signingKey, handle handler) (err er
 			if begun {
 				return errors.New(reply.refusal.Error()) // it did act on the request
 			}
+			reply.refusal.signed = signatures.proves(reply, time.Now())
 			return reply.refusal
 		}
 		if err := signatures.verify(reply, time.Now()); err != nil {
@@ -124,7 +124,7 @@ func (c *conn) receive() error {
 // fault read like a new one.
 func (c *conn) explain(err, lost error) error {
 	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return fmt.Errorf("the server was silent for %s", c.timeout)
+		return timeout.Wrap(fmt.Errorf("the server was silent for %s", c.timeout))
 	}
 	if op, ok := errors.AsType[*net.OpError](err); ok {
 		err = op.Err

@@ -2,11 +2,9 @@ package rfc2136
 
 import (
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"net/netip"
-	"slices"
 	"strings"
 
 	"github.com/miekg/dns"
@@ -14,64 +12,34 @@ import (
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 )
 
-// addSet adds the records of a set, with the given TTL.
-func (u *update) addSet(set *endpoint.Record, ttl endpoint.TTL) {
-	header := dns.RR_Header{Name: ".", Rrtype: typeCode(set.Type), Class: dns.ClassINET, Ttl: uint32(ttl)}
-	if len(set.Values) == 0 || header.Rrtype == dns.TypeCNAME && len(set.Values) > 1 {
-		u.err = cmp.Or(u.err, fmt.Errorf("%s %s cannot have %d values", set.Name, set.Type, len(set.Values)))
+// recordsOf returns the records of a set, with the given TTL.
+func recordsOf(set *endpoint.Record, ttl endpoint.TTL) ([]dns.RR, error) {
+	header, err := headerOf(set.Name, dns.ClassINET, typeCode(set.Type))
+	if err != nil {
+		return nil, err
 	}
-	for _, value := range set.Values {
+	header.Ttl = uint32(ttl)
+	if len(set.Values) == 0 || header.Rrtype == dns.TypeCNAME && len(set.Values) > 1 {
+		return nil, fmt.Errorf("%s %s cannot have %d values", set.Name, set.Type, len(set.Values))
+	}
+	records := make([]dns.RR, len(set.Values))
+	for i, value := range set.Values {
 		if spells(set.Token, value) {
 			value = set.Token
 		}
-		rr, err := encodeValue(header, value)
-		if err == nil {
-			err = u.add(set.Name, rr)
-		}
-		if err != nil {
-			u.err = cmp.Or(u.err, fmt.Errorf("%s %s cannot hold %.300q: %w", set.Name, set.Type, value, err))
+		if records[i], err = encodeValue(header, value); err != nil {
+			return nil, fmt.Errorf("%s %s cannot hold %.300q: %w", set.Name, set.Type, value, err)
 		}
 	}
+	return records, nil
 }
 
-// addBare adds a record without data, whose class says what is meant.
-func (u *update) addBare(name string, class, recordType uint16) {
-	u.bare.Hdr = dns.RR_Header{Name: ".", Rrtype: recordType, Class: class}
-	if err := u.add(name, &u.bare); err != nil {
-		u.err = cmp.Or(u.err, fmt.Errorf("%q: %w", name, err))
+func headerOf(name string, class, recordType uint16) (dns.RR_Header, error) {
+	header := dns.RR_Header{Name: dns.Fqdn(name), Class: class, Rrtype: recordType}
+	if _, ok := dns.IsDomainName(header.Name); !ok || len(name) > endpoint.MaxNameLength {
+		return header, fmt.Errorf("%q is not a DNS name", name)
 	}
-}
-
-// add appends rr under name, in place of the root that its header names. The apex is written as a
-// pointer to the message's first name, which is all the compression that size counts on.
-func (u *update) add(name string, rr dns.RR) (err error) {
-	if u.err != nil {
-		return nil
-	}
-	labels, inZone := name[:max(0, len(name)-len(u.apex))], u.apex != "" && endpoint.InDomain(name, u.apex)
-	if !inZone {
-		labels = dns.Fqdn(name)
-	}
-	start := len(u.wire)
-	wire := slices.Grow(u.wire, len(labels)+pointerSize+dns.Len(rr))
-	wire = wire[:cap(wire)]
-	end, err := dns.PackDomainName(cmp.Or(labels, "."), wire, start, nil, false)
-	if err != nil || len(name) > endpoint.MaxNameLength {
-		return errors.New("its name is not a DNS name")
-	}
-	root := end - 1 // rr's own name lands on the byte that ends this one
-	if inZone {
-		root = end
-	}
-	if end, err = dns.PackRR(rr, wire, root, nil, false); err != nil {
-		return err
-	}
-	if inZone {
-		binary.BigEndian.PutUint16(wire[root-1:], pointerFlag<<8|headerSize)
-	}
-	binary.BigEndian.PutUint16(wire[u.countAt:], uint16(uint16At(wire, u.countAt)+1))
-	u.wire = wire[:end]
-	return nil
+	return header, nil
 }
 
 // spells reports whether a set's token is the server's spelling of value.

@@ -23,11 +23,16 @@ const (
 	gssLifetime  = time.Hour
 )
 
+// renegotiateAfter keeps a host that refuses for another reason from costing a login for each request.
+const renegotiateAfter = time.Minute
+
 // gssKeyring negotiates a key with its host, and again when that has expired or been forgotten.
 type gssKeyring struct {
 	account *account
 	// unsignedReads is set while the host is known to serve only those.
 	unsignedReads atomic.Bool
+	// refusedAfresh is when the host last gave a plain refusal to a key that was new.
+	refusedAfresh atomic.Pointer[time.Time]
 
 	// turn is a lock on what follows, whose wait can be cancelled.
 	turn    chan struct{}
@@ -37,7 +42,7 @@ type gssKeyring struct {
 
 // use signs everything that the host lets it. Some servers grant transfers by address alone.
 // A forged listing can do little harm, since each signed update restates what it relies on.
-func (g *gssKeyring) use(ctx context.Context, h *host, request []byte, send func(*signingKey) error) error {
+func (g *gssKeyring) use(ctx context.Context, h *host, request *dns.Msg, send func(*signingKey) error) error {
 	if g.unsignedReads.Load() && !isUpdate(request) {
 		if err := send(nil); !isRefusal(err) {
 			return err
@@ -60,13 +65,33 @@ func (g *gssKeyring) useSigned(ctx context.Context, h *host, send func(*signingK
 		return unsentError{err}
 	}
 	err = send(key)
-	if r, _ := errors.AsType[refusal](err); r.tsig != dns.RcodeBadKey && r.tsig != dns.RcodeBadSig {
+	if !g.mayBeForgotten(err) {
 		return err
 	}
-	if key, err = g.keyOtherThan(ctx, h, key); err != nil { // the host has restarted
+	if key, err = g.keyOtherThan(ctx, h, key); err != nil {
 		return unsentError{err}
 	}
-	return send(key)
+	err = send(key)
+	if isPlainRefusal(err) {
+		g.refusedAfresh.Store(new(time.Now()))
+	}
+	return err
+}
+
+// mayBeForgotten reports whether err may mean that the server has dropped the key. BIND says so, and
+// Active Directory can answer a plain REFUSED.
+func (g *gssKeyring) mayBeForgotten(err error) bool {
+	if r, _ := errors.AsType[refusal](err); r.tsig == dns.RcodeBadKey || r.tsig == dns.RcodeBadSig {
+		return true
+	}
+	last := g.refusedAfresh.Load()
+	return isPlainRefusal(err) && (last == nil || time.Since(*last) > renegotiateAfter)
+}
+
+// isPlainRefusal reports whether the server refused without showing that it knows the key.
+func isPlainRefusal(err error) bool {
+	r, _ := errors.AsType[refusal](err)
+	return !r.signed && r.tsig == 0 && (r.rcode == dns.RcodeRefused || r.rcode == dns.RcodeNotAuth)
 }
 
 func (g *gssKeyring) keyOtherThan(ctx context.Context, h *host, stale *signingKey) (*signingKey, error) {
@@ -92,16 +117,13 @@ func (g *gssKeyring) negotiate(ctx context.Context, h *host) error {
 		return err
 	}
 	keyName, now := dns.CanonicalName(rand.Text()+".hostmaster"), time.Now()
-	query, err := (&dns.Msg{
+	query := &dns.Msg{
 		Question: []dns.Question{{Name: keyName, Qtype: dns.TypeTKEY, Qclass: dns.ClassANY}},
 		Extra: []dns.RR{&dns.TKEY{
 			Hdr:       dns.RR_Header{Name: keyName, Rrtype: dns.TypeTKEY, Class: dns.ClassANY},
 			Algorithm: gssAlgorithm, Mode: gssMode, Key: hex.EncodeToString(token), KeySize: uint16(len(token)),
 			Inception: uint32(now.Unix()), Expiration: uint32(now.Add(gssLifetime).Unix()),
 		}},
-	}).Pack()
-	if err != nil {
-		return err
 	}
 	// The reply's signature is left unchecked: the token in it proves who sent it.
 	var reply dns.Msg

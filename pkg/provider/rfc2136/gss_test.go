@@ -2,9 +2,13 @@ package rfc2136_test
 
 import (
 	"fmt"
+	"io"
+	"net"
 	"sync"
+	"sync/atomic"
 	"testing"
 
+	"github.com/miekg/dns"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -97,4 +101,68 @@ func TestGSSFailuresNameTheirCause(t *testing.T) {
 
 	kdc.Kill()
 	require.ErrorContains(t, listError(t, open(t, kerberosConfig(kdc, bind.Addr()))), "cannot log in")
+}
+
+// refusingPlainly stands before a server, and sends a bare REFUSED in place of each reply that plain picks.
+func refusingPlainly(t *testing.T, target string, plain func(reply *dns.Msg) bool) (addr string) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = listener.Close() })
+	relay := func(client net.Conn) {
+		defer client.Close()
+		server, err := dns.Dial("tcp", target)
+		if err != nil {
+			return
+		}
+		go func() {
+			_, _ = io.Copy(server.Conn, client)
+			_ = server.Close()
+		}()
+		for {
+			wire, err := server.ReadMsgHeader(nil)
+			var reply dns.Msg
+			if err != nil || reply.Unpack(wire) != nil {
+				return
+			}
+			if plain(&reply) {
+				reply.Rcode, reply.Extra = dns.RcodeRefused, nil
+				wire, _ = reply.Pack()
+			}
+			_, _ = (&dns.Conn{Conn: client}).Write(wire)
+		}
+	}
+	go func() {
+		for {
+			client, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			go relay(client)
+		}
+	}()
+	return listener.Addr().String()
+}
+
+func TestGSSKeyIsRenewedAfterAPlainRefusal(t *testing.T) {
+	t.Parallel()
+	kdc := startKDC(t)
+	bind := startBIND(t, kdc.BINDOptions())
+	var signsRefusals atomic.Bool
+	signsRefusals.Store(true)
+	zone := open(t, kerberosConfig(kdc, refusingPlainly(t, bind.Addr(), func(reply *dns.Msg) bool {
+		return reply.Rcode == dns.RcodeNotAuth || reply.Rcode == dns.RcodeRefused && !signsRefusals.Load()
+	})))
+	require.NoError(t, apply(t, zone, create("one")))
+
+	bind.Kill() // and with it the key
+	require.NoError(t, bind.Start())
+	require.NoError(t, apply(t, zone, create("two")))
+	requireFailure(t, provider.FailureRejected, apply(t, zone, create("under_score")))
+	assert.Equal(t, 1, counts(t, bind).TKEY, "a signed refusal shows that the key is known")
+
+	signsRefusals.Store(false)
+	for range 5 {
+		requireFailure(t, provider.FailureRejected, apply(t, zone, create("under_score")))
+	}
+	assert.Equal(t, 2, counts(t, bind).TKEY, "a new key is tried once")
 }

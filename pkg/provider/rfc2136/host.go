@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/miekg/dns"
+
+	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/timeout"
 )
 
 // maxIdle is the most connections that are kept open to one host, however many zones it has.
@@ -30,23 +32,14 @@ type unsentError struct{ error }
 
 func (e unsentError) Unwrap() error { return e.error }
 
-// ask is send for a request that is not yet packed.
-func (h *host) ask(ctx context.Context, request *dns.Msg, handle handler) error {
-	wire, err := request.Pack()
-	if err != nil {
-		return unsentError{err}
-	}
-	return h.send(ctx, wire, handle)
-}
-
 // send signs a request, sends it and hands over the reply. A [refusal] or an [unsentError] means
 // that the server did not act on it.
-func (h *host) send(ctx context.Context, request []byte, handle handler) error {
+func (h *host) send(ctx context.Context, request *dns.Msg, handle handler) error {
 	return h.keys.use(ctx, h, request, func(key *signingKey) error { return h.exchange(ctx, request, key, handle) })
 }
 
 // exchange is send with a given key, or none.
-func (h *host) exchange(ctx context.Context, request []byte, key *signingKey, handle handler) error {
+func (h *host) exchange(ctx context.Context, request *dns.Msg, key *signingKey, handle handler) error {
 	kept := h.take()
 	if kept == nil {
 		return h.exchangeAfresh(ctx, request, key, handle)
@@ -59,12 +52,13 @@ func (h *host) exchange(ctx context.Context, request []byte, key *signingKey, ha
 	// even if it did act, for then an update's prerequisites no longer hold.
 	err := h.exchangeAfresh(ctx, request, key, handle)
 	if err != nil && isUpdate(request) {
-		return fmt.Errorf("%w, and then: %s", first, err.Error()) // err proves nothing about the first try
+		// The second error proves nothing about the first try, so only its text is kept.
+		return fmt.Errorf("%w, and then: %w", first, timeout.Reword(err.Error(), err))
 	}
 	return err
 }
 
-func (h *host) exchangeAfresh(ctx context.Context, request []byte, key *signingKey, handle handler) error {
+func (h *host) exchangeAfresh(ctx context.Context, request *dns.Msg, key *signingKey, handle handler) error {
 	socket, err := h.dial(ctx, "tcp", h.addr)
 	if err != nil {
 		return unsentError{err}
@@ -72,7 +66,7 @@ func (h *host) exchangeAfresh(ctx context.Context, request []byte, key *signingK
 	return h.exchangeOn(ctx, &conn{Conn: socket, timeout: h.timeout}, request, key, handle)
 }
 
-func (h *host) exchangeOn(ctx context.Context, c *conn, request []byte, key *signingKey, handle handler) error {
+func (h *host) exchangeOn(ctx context.Context, c *conn, request *dns.Msg, key *signingKey, handle handler) error {
 	if err := ctx.Err(); err != nil {
 		h.keep(c)
 		return unsentError{err}

@@ -19,7 +19,7 @@ var errNoTransfer = errors.New("the reply is not a transfer of this zone")
 func (z *zone) List(ctx context.Context, add func(endpoint.Record)) (next string, err error) {
 	err = z.failOver(ctx, func(h *host) (verdict, error) {
 		l := newListing(z.apex, add, z.scattered)
-		err := h.ask(ctx, new(dns.Msg).SetAxfr(z.fqdn()), l.handle)
+		err := h.send(ctx, new(dns.Msg).SetAxfr(z.fqdn()), l.handle)
 		switch {
 		case err != nil && l.begun:
 			return leave, fmt.Errorf("the transfer of %s is incomplete: %w", z.fqdn(), err)

@@ -24,8 +24,8 @@ const (
 
 var errMalformed = errors.New("the reply is not a well-formed DNS message")
 
-// message is one message of a reply. It is read in place: unpacking each into a [dns.Msg] would
-// make several times a zone's size in garbage.
+// message is one message of a reply. It is read record by record, because a [dns.Msg] cannot be
+// unpacked if one record has odd data, and does not say which bytes its signature covers.
 type message struct {
 	wire    []byte
 	refusal refusal
@@ -36,7 +36,7 @@ type message struct {
 
 func uint16At(wire []byte, offset int) int { return int(binary.BigEndian.Uint16(wire[offset:])) }
 
-func isUpdate(wire []byte) bool { return uint16At(wire, flagsAt)>>11 == dns.OpcodeUpdate }
+func isUpdate(request *dns.Msg) bool { return request.Opcode == dns.OpcodeUpdate }
 
 // parseMessage checks that wire answers the request id and that all its records lie within it.
 func parseMessage(wire []byte, id uint16) (*message, error) {
@@ -109,7 +109,11 @@ func (m *message) answers(visit func(answer) error) error {
 }
 
 // refusal is a reply's response code and TSIG error, not both zero.
-type refusal struct{ rcode, tsig int }
+type refusal struct {
+	rcode, tsig int
+	// signed is set if the server signed the reply, and so knows our key.
+	signed bool
+}
 
 func isRefusal(err error) bool {
 	_, ok := errors.AsType[refusal](err)

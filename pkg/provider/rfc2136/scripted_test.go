@@ -184,5 +184,7 @@ func TestSilentServer(t *testing.T) {
 	require.ErrorIs(t, err, context.DeadlineExceeded)
 
 	config.Timeout = time.Second
-	requireFailure(t, provider.FailureUnknown, apply(t, open(t, config), create("www")), "silent for 1s")
+	err = apply(t, open(t, config), create("www"))
+	requireFailure(t, provider.FailureUnknown, err, "silent for 1s")
+	require.ErrorIs(t, err, context.DeadlineExceeded)
 }

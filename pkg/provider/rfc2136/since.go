@@ -68,7 +68,7 @@ func (z *zone) since(ctx context.Context, h *host, from cursor) (provider.Delta,
 		return provider.Delta{}, errRelist
 	}
 	d := &difference{at: from.serial}
-	err = h.ask(ctx, new(dns.Msg).SetIxfr(z.fqdn(), from.serial, ".", "."), d.handle)
+	err = h.send(ctx, new(dns.Msg).SetIxfr(z.fqdn(), from.serial, ".", "."), d.handle)
 	return provider.Delta{Cursor: cursor{serial: d.at, host: h.addr}.String(), Steps: d.steps}, err
 }
 
@@ -76,7 +76,7 @@ func (z *zone) serial(ctx context.Context, h *host) (serial uint32, err error) {
 	query := new(dns.Msg).SetQuestion(z.fqdn(), dns.TypeSOA)
 	query.RecursionDesired = false
 	found := false
-	err = h.ask(ctx, query, func(m *message) (bool, error) {
+	err = h.send(ctx, query, func(m *message) (bool, error) {
 		return false, m.answers(func(a answer) error {
 			if a.recordType == dns.TypeSOA && a.name == z.apex {
 				serial, found = a.serial, true

@@ -20,8 +20,8 @@ import (
 	"github.com/miekg/dns"
 )
 
-// TSIG (RFC 8945) is done here and not by package dns, which refuses transfers in which only some
-// messages are signed, and unpacks every message once more to verify it.
+// Package dns signs requests (RFC 8945). Replies are verified here, since it refuses transfers in
+// which only some messages are signed.
 
 const (
 	// fudge is how many seconds the clocks may differ.
@@ -48,13 +48,13 @@ type Key struct {
 // keyring has the key for one host.
 type keyring interface {
 	// use calls send with the key for request, which is nil if it is to go unsigned.
-	use(ctx context.Context, h *host, request []byte, send func(*signingKey) error) error
+	use(ctx context.Context, h *host, request *dns.Msg, send func(*signingKey) error) error
 }
 
 // fixedKey is a keyring with one key, or none.
 type fixedKey struct{ key *signingKey }
 
-func (f fixedKey) use(_ context.Context, _ *host, _ []byte, send func(*signingKey) error) error {
+func (f fixedKey) use(_ context.Context, _ *host, _ *dns.Msg, send func(*signingKey) error) error {
 	return send(f.key)
 }
 
@@ -123,30 +123,46 @@ func (s sharedSecret) valid(data, mac []byte) bool {
 	return err == nil && hmac.Equal(want, mac)
 }
 
-// sign appends a TSIG record to a request, and returns the chain that its reply must continue.
-func (k *signingKey) sign(wire []byte, now time.Time) ([]byte, *chain, error) {
-	record := &dns.TSIG{
-		Hdr:       dns.RR_Header{Name: k.name, Rrtype: dns.TypeTSIG, Class: dns.ClassANY},
-		Algorithm: k.algorithm, TimeSigned: uint64(now.Unix()), Fudge: fudge, OrigId: uint16(uint16At(wire, 0)),
+// pack returns a request as it is sent, and the chain that its reply must continue. A nil key leaves it unsigned.
+func (k *signingKey) pack(request *dns.Msg, now time.Time) ([]byte, *chain, error) {
+	if k == nil {
+		wire, err := request.Pack()
+		return wire, nil, packError(err)
 	}
-	end := len(wire)
-	wire = k.appendVariables(wire, record)
-	mac, err := k.mac(wire)
+	signed := *request // the request may be sent again, with another key
+	signed.Extra = slices.Clone(request.Extra)
+	signed.SetTsig(k.name, k.algorithm, fudge, now.Unix())
+	wire, macText, err := dns.TsigGenerateWithProvider(&signed, k, "", false)
 	if err != nil {
-		return nil, nil, err
+		return nil, nil, packError(err)
 	}
-	record.MAC, record.MACSize = hex.EncodeToString(mac), uint16(len(mac))
-	wire = append(wire[:end], make([]byte, dns.Len(record))...)
-	if end, err = dns.PackRR(record, wire, end, nil, false); err != nil {
-		return nil, nil, err
-	}
-	binary.BigEndian.PutUint16(wire[extraCountAt:], uint16(uint16At(wire, extraCountAt)+1))
 	c := &chain{key: k}
-	if k.algorithm == gssAlgorithm && isUpdate(wire) {
-		c.echo = record.MAC
+	if k.algorithm == gssAlgorithm && isUpdate(request) {
+		c.echo = macText
 	}
+	mac, err := hex.DecodeString(macText)
 	c.restart(mac)
-	return wire[:end], c, nil
+	return wire, c, err
+}
+
+// packError blames the records for an error of package dns.
+func packError(err error) error {
+	if _, ok := errors.AsType[*dns.Error](err); ok {
+		return fmt.Errorf("%w: %w", errUnfit, err)
+	}
+	return err
+}
+
+// Generate implements [dns.TsigProvider].
+func (k *signingKey) Generate(data []byte, _ *dns.TSIG) ([]byte, error) { return k.mac(data) }
+
+// Verify implements [dns.TsigProvider].
+func (k *signingKey) Verify(data []byte, record *dns.TSIG) error {
+	mac, err := hex.DecodeString(record.MAC)
+	if err != nil || !k.valid(data, mac) {
+		return errBadSignature
+	}
+	return nil
 }
 
 // appendVariables appends the fields of a TSIG record that the first signature of a message covers.
@@ -215,15 +231,20 @@ func (c *chain) verify(m *message, now time.Time) error {
 	} else {
 		c.covered, c.started = c.key.appendVariables(c.covered, m.tsig), true
 	}
-	mac, err := hex.DecodeString(m.tsig.MAC)
-	if err != nil || !c.key.valid(c.covered, mac) {
-		return errBadSignature
+	if err := c.key.Verify(c.covered, m.tsig); err != nil {
+		return err
 	}
 	if skew := now.Sub(time.Unix(int64(m.tsig.TimeSigned), 0)).Abs(); skew > time.Duration(m.tsig.Fudge)*time.Second {
 		return fmt.Errorf("the reply was signed by a clock that is more than %d seconds from ours", m.tsig.Fudge)
 	}
+	mac, err := hex.DecodeString(m.tsig.MAC)
 	c.restart(mac)
-	return nil
+	return err
+}
+
+// proves reports whether the first message of a reply bears the server's own signature.
+func (c *chain) proves(m *message, now time.Time) bool {
+	return c != nil && m.tsig != nil && m.tsig.MAC != c.echo && c.verify(m, now) == nil
 }
 
 // complete fails unless every message so far is covered by a signature.

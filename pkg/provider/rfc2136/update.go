@@ -1,6 +1,7 @@
 package rfc2136
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"net"
@@ -54,46 +55,54 @@ func (z *zone) size(change endpoint.Change) (bytes int) {
 	return bytes
 }
 
-// update is a message in the making. It is written record by record, since a [dns.Msg] and its
-// table of names take ten times the message's size in garbage. The first error sticks.
+// update is a message in the making. The first error sticks.
 type update struct {
-	apex string
-	wire []byte
-	err  error
-	// countAt is where the header counts the records of the section being written.
-	countAt int
+	message *dns.Msg
+	err     error
 	// required holds the sets whose values the message states already: BIND takes a repeated set
 	// for one with twice the values.
 	required map[endpoint.Key]bool
-	bare     dns.ANY
 }
 
 // newUpdate returns the message that makes changes if, and only if, the zone is as they expect.
-func (z *zone) newUpdate(changes []endpoint.Change) ([]byte, error) {
+// An update has its prerequisites in the answer section, and its edits in the authority section.
+func (z *zone) newUpdate(changes []endpoint.Change) (*dns.Msg, error) {
 	if err := checkCNAMEs(changes); err != nil {
 		return nil, err
 	}
-	room := envelope
-	for _, change := range changes {
-		room += z.size(change)
-	}
-	u := update{apex: z.apex, countAt: answerCountAt, required: map[endpoint.Key]bool{}}
-	u.wire, u.err = new(dns.Msg).SetUpdate(z.fqdn()).PackBuffer(make([]byte, room))
+	u := update{message: new(dns.Msg).SetUpdate(z.fqdn()), required: map[endpoint.Key]bool{}}
+	u.message.Compress = true // size counts on it
 	for i := range changes {
 		u.require(&changes[i])
 	}
-	u.countAt = authorityCountAt
 	for edit := range editsOf(changes) {
 		if edit.Old != nil {
-			u.addBare(edit.Old.Name, dns.ClassANY, typeCode(edit.Old.Type))
+			u.addBare(&u.message.Ns, edit.Old.Name, dns.ClassANY, typeCode(edit.Old.Type))
 		}
 	}
 	for edit := range editsOf(changes) {
 		if edit.New != nil {
-			u.addSet(edit.New, edit.New.TTL)
+			u.addSet(&u.message.Ns, edit.New, edit.New.TTL)
 		}
 	}
-	return u.wire, u.err
+	return u.message, u.err
+}
+
+func (u *update) addSet(section *[]dns.RR, set *endpoint.Record, ttl endpoint.TTL) {
+	records, err := recordsOf(set, ttl)
+	*section = append(*section, records...)
+	u.err = cmp.Or(u.err, err)
+}
+
+// addBare adds a record without data, whose class says what is meant.
+func (u *update) addBare(section *[]dns.RR, name string, class, recordType uint16) {
+	header, err := headerOf(name, class, recordType)
+	*section = append(*section, &dns.ANY{Hdr: header})
+	u.err = cmp.Or(u.err, err)
+}
+
+func (u *update) requireAbsent(name string, recordType uint16) {
+	u.addBare(&u.message.Answer, name, dns.ClassNONE, recordType)
 }
 
 // require adds the prerequisites of a change.
@@ -110,11 +119,11 @@ func (u *update) require(change *endpoint.Change) {
 	for _, set := range present {
 		if !u.required[set.Key()] {
 			u.required[set.Key()] = true
-			u.addSet(set, 0)
+			u.addSet(&u.message.Answer, set, 0)
 		}
 	}
 	for _, name := range change.Vacant {
-		u.addBare(name, dns.ClassNONE, dns.TypeANY)
+		u.requireAbsent(name, dns.TypeANY)
 	}
 	for _, edit := range change.Edits {
 		if edit.Old == nil && !slices.Contains(change.Vacant, edit.New.Name) {
@@ -127,10 +136,10 @@ func (u *update) require(change *endpoint.Change) {
 // is among the sets known to be present. A server drops a CNAME beside other data, or the reverse,
 // without a word, and commits the rest.
 func (u *update) requireRoom(set *endpoint.Record, present []*endpoint.Record) {
-	u.addBare(set.Name, dns.ClassNONE, typeCode(set.Type))
+	u.requireAbsent(set.Name, typeCode(set.Type))
 	for _, rival := range rivalsOf(set.Type) {
 		if !slices.ContainsFunc(present, func(p *endpoint.Record) bool { return p.Name == set.Name && typeCode(p.Type) == rival }) {
-			u.addBare(set.Name, dns.ClassNONE, rival)
+			u.requireAbsent(set.Name, rival)
 		}
 	}
 }

@@ -21,9 +21,9 @@ func TestSizeCoversTheLongestKeyAndZone(t *testing.T) {
 		{Old: &endpoint.Record{Name: "a." + long, Type: "A", Values: []string{"192.0.2.1"}}},
 		{New: &endpoint.Record{Name: long, Type: "TXT", Values: []string{`"text"`}}},
 	}}
-	wire, err := z.newUpdate([]endpoint.Change{change})
+	request, err := z.newUpdate([]endpoint.Change{change})
 	require.NoError(t, err)
-	wire, _, err = key.sign(wire, time.Now())
+	wire, _, err := key.pack(request, time.Now())
 	require.NoError(t, err)
 	require.LessOrEqual(t, len(wire), z.size(change)+envelope)
 }
@@ -36,9 +36,7 @@ func TestOnlyAGSSUpdateMayBeAnsweredWithItsOwnSignature(t *testing.T) {
 		want      error
 	}{{gssAlgorithm, update, nil}, {gssAlgorithm, transfer, errBadSignature}, {dns.HmacSHA256, update, errBadSignature}} {
 		key := &signingKey{name: "key.", algorithm: c.algorithm, signer: sharedSecret{sha256.New, []byte("secret")}}
-		wire, err := c.request.Pack()
-		require.NoError(t, err)
-		wire, signatures, err := key.sign(wire, time.Now())
+		wire, signatures, err := key.pack(c.request, time.Now())
 		require.NoError(t, err)
 		wire[flagsAt] |= 0x80 // makes it a reply
 		reply, err := parseMessage(wire, c.request.Id)
@@ -57,9 +55,7 @@ func FuzzReply(f *testing.F) {
 		require.NoError(f, err)
 		reply.Answer = append(reply.Answer, rr)
 	}
-	wire, err := reply.Pack()
-	require.NoError(f, err)
-	wire, _, err = key.sign(wire, time.Now())
+	wire, _, err := key.pack(reply, time.Now())
 	require.NoError(f, err)
 	for end := 0; end <= len(wire); end += 7 {
 		f.Add(wire[:len(wire)-end])
@@ -87,11 +83,11 @@ func TestSizeBoundsEveryKindOfEdit(t *testing.T) {
 		{Edits: []endpoint.Edit{{Old: address}, {New: set("CNAME", "lb.example.net")}}},
 		{Edits: []endpoint.Edit{{Old: text, New: text}}},
 	} {
-		wire, err := z.newUpdate([]endpoint.Change{change})
+		request, err := z.newUpdate([]endpoint.Change{change})
 		require.NoError(t, err)
 		empty, err := z.newUpdate(nil)
 		require.NoError(t, err)
-		require.LessOrEqual(t, len(wire)-len(empty), z.size(change))
+		require.LessOrEqual(t, request.Len()-empty.Len(), z.size(change))
 	}
 }
 
@@ -103,7 +99,9 @@ func TestAnUpdateReadsBackAsWritten(t *testing.T) {
 			change.Edits = append(change.Edits, endpoint.Edit{New: &endpoint.Record{Name: name, Type: "CNAME", TTL: 60, Values: []string{"lb.example.com"}}})
 			change.Vacant, want = append(change.Vacant, name), append(want, name+".\t60\tIN\tCNAME\tlb.example.com.")
 		}
-		wire, err := (&zone{apex: apex}).newUpdate([]endpoint.Change{change})
+		request, err := (&zone{apex: apex}).newUpdate([]endpoint.Change{change})
+		require.NoError(t, err)
+		wire, err := request.Pack()
 		require.NoError(t, err)
 		var message dns.Msg
 		require.NoError(t, message.Unpack(wire))
