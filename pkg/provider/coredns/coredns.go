@@ -21,6 +21,7 @@ import (
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
+	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/timeout"
 )
 
 // DefaultPrefix is the default of [Config.Prefix].
@@ -129,6 +130,9 @@ func classify(urls []string, cause error) error {
 	}
 	err := fmt.Errorf("etcd at %s: %w", strings.Join(urls, ","), cause)
 	switch {
+	case code == codes.DeadlineExceeded, errors.Is(cause, rpctypes.ErrTimeout),
+		errors.Is(cause, rpctypes.ErrTimeoutDueToLeaderFail), errors.Is(cause, rpctypes.ErrTimeoutDueToConnectionLost):
+		return timeout.Wrap(err)
 	case errors.Is(cause, rpctypes.ErrTooManyRequests):
 		return provider.Throttled(err, 0)
 	case code == codes.PermissionDenied, code == codes.Unauthenticated, errors.Is(cause, rpctypes.ErrNoSpace),

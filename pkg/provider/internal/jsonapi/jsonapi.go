@@ -15,10 +15,11 @@ import (
 	"net/url"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
+	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/cloudhttp"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/pace"
+	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/timeout"
 )
 
 const (
@@ -45,9 +46,10 @@ type Config struct {
 
 // Client calls one service.
 type Client struct {
-	cfg  Config
-	base *url.URL
-	http *http.Client
+	cfg     Config
+	base    *url.URL
+	secrets []string
+	http    *http.Client
 }
 
 // New checks the URL. It sends nothing.
@@ -57,12 +59,12 @@ func New(cfg Config) (*Client, error) {
 		return nil, errors.New("the URL must have the form http://HOST:PORT or https://HOST:PORT") // it may hold a password
 	}
 	transport := &http.Transport{
-		Proxy: http.ProxyFromEnvironment, TLSClientConfig: cfg.TLS, ForceAttemptHTTP2: true,
+		Proxy: http.ProxyFromEnvironment, TLSClientConfig: cfg.TLS, ForceAttemptHTTP2: true, HTTP2: cloudhttp.Pings(),
 		// A write that meets a connection which the server is closing cannot be sent again, and
 		// servers close idle ones after as little as two seconds.
 		IdleConnTimeout: time.Second,
 	}
-	c := &Client{cfg: cfg, base: base, http: &http.Client{Transport: transport, CheckRedirect: sameOrigin}}
+	c := &Client{cfg: cfg, base: base, secrets: secretsOf(cfg.Secret, base), http: &http.Client{Transport: transport, CheckRedirect: sameOrigin}}
 	if cfg.WrapTransport != nil {
 		c.http.Transport = cfg.WrapTransport(transport)
 	}
@@ -92,15 +94,21 @@ type Call struct {
 
 // Do makes a call, once.
 func (c *Client) Do(ctx context.Context, call Call) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, c.cfg.Timeout, fmt.Errorf("no whole reply within %s", c.cfg.Timeout))
+	tooLate := timeout.Wrap(fmt.Errorf("no whole reply within %s", c.cfg.Timeout))
+	ctx, cancel := context.WithTimeoutCause(ctx, c.cfg.Timeout, tooLate)
 	defer cancel()
-	if err := c.do(ctx, call); err != nil {
-		if inner, ok := errors.AsType[*url.Error](err); ok {
-			err = inner.Err // without the URL
-		}
-		return fmt.Errorf("%s %s at %s: %w", call.Method, call.Path, c.base.Host, err)
+	err := c.do(ctx, call)
+	if err == nil {
+		return nil
 	}
-	return nil
+	if inner, ok := errors.AsType[*url.Error](err); ok {
+		// This leaves out the URL. The cause can quote a malformed reply.
+		err = cleanError{text: c.clean(inner.Err.Error()), cause: inner.Err}
+	}
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		err = timeout.Wrap(err)
+	}
+	return fmt.Errorf("%s %s at %s: %w", call.Method, call.Path, c.base.Host, err)
 }
 
 func (c *Client) do(ctx context.Context, call Call) error {
@@ -180,21 +188,8 @@ func (c *Client) failure(reply *http.Response) error {
 		return provider.Denied(err)
 	case http.StatusTooManyRequests:
 		return provider.Throttled(err, pace.RetryAfter(reply.Header))
+	case http.StatusRequestTimeout, http.StatusGatewayTimeout:
+		return timeout.Wrap(err)
 	}
 	return err
-}
-
-// clean makes a service's text one short line without the secrets that it was sent.
-func (c *Client) clean(text string) string {
-	password, _ := c.base.User.Password()
-	for _, secret := range []string{c.cfg.Secret, password} {
-		if secret != "" {
-			text = strings.ReplaceAll(text, secret, "[secret]")
-		}
-	}
-	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) || r == ' ' }), " ")
-	if len(text) > maxErrorText {
-		text = text[:maxErrorText] + "..."
-	}
-	return strings.ToValidUTF8(text, "")
 }
