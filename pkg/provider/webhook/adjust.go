@@ -6,27 +6,40 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
-	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/jsonapi"
 )
 
-// maxAdjustFailures is how many failed requests the search for culprits may take.
-const maxAdjustFailures = 100
-
-// Normalize asks the plugin to adjust the wanted sets.
+// Normalize asks the plugin to adjust the wanted sets. One that it fails on is passed through, for
+// Apply to reject, so that one bad annotation holds up no other name.
 func (z *zone) Normalize(ctx context.Context, wanted []endpoint.Record) ([]endpoint.Record, error) {
-	for i := range wanted {
-		wanted[i].Properties = slices.DeleteFunc(slices.Clone(wanted[i].Properties), isForeign)
-		delete(z.unadjustable, wanted[i].Name)
+	search := &culpritSearch{zone: z}
+	var fresh, due []endpoint.Record
+	for _, set := range wanted {
+		set.Properties = slices.DeleteFunc(slices.Clone(set.Properties), isForeign)
+		switch failure := z.unadjustable[set.Name]; {
+		case !failure.blames(&set):
+			fresh = append(fresh, set)
+		case time.Since(failure.at) >= retryRefusedAfter:
+			due = append(due, set)
+		default:
+			search.adjusted = append(search.adjusted, set)
+		}
 	}
-	return z.normalize(ctx, wanted, new(int))
+	z.forgetFailures(slices.Concat(fresh, due), search.adjusted)
+	// Known culprits come last, so that they cannot use up the requests that other names need.
+	for _, sets := range [][]endpoint.Record{fresh, due} {
+		if err := search.run(ctx, sets); err != nil {
+			return nil, err
+		}
+	}
+	return search.adjusted, nil
 }
 
-// normalize splits a request that the plugin fails, so that one bad annotation holds up no other
-// name. The culprit is passed through, for Apply to reject.
-func (z *zone) normalize(ctx context.Context, wanted []endpoint.Record, failures *int) ([]endpoint.Record, error) {
+// adjustSets returns the sets as the plugin would store them.
+func (z *zone) adjustSets(ctx context.Context, wanted []endpoint.Record) ([]endpoint.Record, error) {
 	asked := make([]*endpoint.Endpoint, len(wanted))
 	for i := range wanted {
 		asked[i] = toEndpoint(&wanted[i])
@@ -34,35 +47,15 @@ func (z *zone) normalize(ctx context.Context, wanted []endpoint.Record, failures
 	adjusted := make([]endpoint.Record, 0, len(wanted))
 	err := z.adjust(ctx, asked, func(question, answer *endpoint.Endpoint) {
 		set := toRecord(answer)
-		if set.SetIdentifier = question.SetIdentifier; question.RecordTTL == 0 {
+		set.SetIdentifier = question.SetIdentifier
+		if question.RecordTTL == 0 {
 			set.TTL = 0 // the plugin's default is for new records, and no reason to change old ones
 		}
 		z.respells = z.respells || !spells(&set, answer)
+		z.spellings.learn(&set)
 		adjusted = append(adjusted, set)
 	})
-	if err == nil {
-		return adjusted, nil
-	}
-	kind, _ := provider.Classify(err)
-	if *failures++; kind == provider.FailureThrottled || *failures > maxAdjustFailures || !z.adjustsNothing(ctx) {
-		return nil, err
-	}
-	if len(wanted) == 1 {
-		z.unadjustable[wanted[0].Name] = err
-		return wanted, nil
-	}
-	first, err := z.normalize(ctx, wanted[:len(wanted)/2], failures)
-	if err != nil {
-		return nil, err
-	}
-	second, err := z.normalize(ctx, wanted[len(wanted)/2:], failures)
-	return slices.Concat(first, second), err
-}
-
-// adjustsNothing reports whether the plugin answers an empty request, and so is not at fault itself.
-func (z *zone) adjustsNothing(ctx context.Context) bool {
-	call := jsonapi.Call{Method: http.MethodPost, Path: pathAdjust, Body: []endpoint.Endpoint{}}
-	return z.endpoints(ctx, call, func(*endpoint.Endpoint) {}) == nil
+	return adjusted, err
 }
 
 // isForeign reports whether a property is another provider's, which ExternalDNS keeps from plugins too.

@@ -2,37 +2,45 @@ package webhook
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"net/http"
 	"slices"
-	"strings"
+	"time"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/jsonapi"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/stored"
+	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/timeout"
 )
 
 func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 	var surplus, body changeSet
-	var newMarks []string
+	var newOwnership []string
+	mergedDeletes := map[endpoint.Key]bool{}
 	for _, change := range changes {
 		for _, edit := range change.Edits {
+			if err := z.knownRefusal(change, edit); err != nil {
+				return provider.Rejected(err)
+			}
 			switch {
 			case edit.New == nil:
-				body.Delete = append(body.Delete, asRead(edit.Old)...)
-			case z.unadjustable[change.Name] != nil:
-				return provider.Rejected(z.unadjustable[change.Name])
+				pieces := asRead(edit.Old)
+				whole, rest := merge(pieces)
+				body.Delete = append(append(body.Delete, whole), rest...)
+				if len(pieces) > 1+len(rest) {
+					mergedDeletes[edit.Key()] = true
+				}
 			case edit.Old == nil:
-				body.Create = append(body.Create, fresh(change, edit, nil))
+				body.Create = append(body.Create, z.fresh(change, edit, nil))
 				if edit.Ownership {
-					newMarks = append(newMarks, edit.New.Name)
+					newOwnership = append(newOwnership, edit.New.Name)
 				}
 			default:
 				old, rest := merge(asRead(edit.Old))
 				surplus.Delete = append(surplus.Delete, rest...)
-				body.UpdateOld, body.UpdateNew = append(body.UpdateOld, old), append(body.UpdateNew, fresh(change, edit, old.Labels))
+				body.UpdateOld = append(body.UpdateOld, old)
+				body.UpdateNew = append(body.UpdateNew, z.fresh(change, edit, old.Labels))
 			}
 		}
 	}
@@ -51,15 +59,64 @@ func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 		}
 		return err
 	}
+	if err := z.deleteLeftovers(ctx, mergedDeletes); err != nil {
+		return unclassed(err)
+	}
 	for _, change := range changes {
 		for _, edit := range change.Edits {
-			if edit.New != nil {
-				edit.New.Values, edit.New.Token = stored.NewValues(edit), ""
-			}
-			z.expect(edit)
+			z.amend(change, edit)
 		}
 	}
-	return z.confirm(ctx, newMarks)
+	return z.confirm(ctx, newOwnership)
+}
+
+// knownRefusal returns the error that the plugin has given for an edit already, or nil.
+func (z *zone) knownRefusal(change endpoint.Change, edit endpoint.Edit) error {
+	if edit.New == nil {
+		return nil
+	}
+	if skipped, found := z.skipped[edit.New.Name]; found && edit.Ownership && time.Since(skipped.at) < retryRefusedAfter {
+		return skipped.err
+	}
+	return z.unadjustable[change.Name].err
+}
+
+// amend makes the New of an edit that was written what a listing would show.
+func (z *zone) amend(change endpoint.Change, edit endpoint.Edit) {
+	if edit.New == nil {
+		delete(z.spellings, edit.Key())
+	} else {
+		edit.New.Values = stored.NewValues(edit)
+		edit.New.Token = ""
+		if spelled := z.spellings.of(change, edit); !slices.Equal(spelled, edit.New.Properties) {
+			written := toEndpoint(edit.New)
+			written.ProviderSpecific = spelled
+			edit.New.Token = token([]*endpoint.Endpoint{written})
+		}
+	}
+	z.expect(edit)
+}
+
+// deleteLeftovers completes merged deletions. A plugin that lists one endpoint for each value may
+// need one deletion for the set, as STACKIT's does, or may read only the first value of each.
+func (z *zone) deleteLeftovers(ctx context.Context, deleted map[endpoint.Key]bool) error {
+	if z.deletesWholeSets || len(deleted) == 0 {
+		return nil
+	}
+	var leftovers changeSet
+	err := z.endpoints(ctx, jsonapi.Call{Method: http.MethodGet, Path: pathRecords}, func(e *endpoint.Endpoint) {
+		if deleted[keyOf(e)] {
+			leftovers.Delete = append(leftovers.Delete, new(*e))
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if len(leftovers.Delete) == 0 {
+		z.deletesWholeSets = true
+		return nil
+	}
+	return z.post(ctx, leftovers)
 }
 
 func (z *zone) post(ctx context.Context, body changeSet) error {
@@ -67,12 +124,13 @@ func (z *zone) post(ctx context.Context, body changeSet) error {
 }
 
 // unclassed withdraws the promise, which a class makes, that nothing was written.
-func unclassed(err error) error { return fmt.Errorf("after part was written: %s", err.Error()) }
+func unclassed(err error) error { return timeout.Reword("after part was written: "+err.Error(), err) }
 
 // fresh returns edit.New with the labels that ExternalDNS would give it, over those that it had.
-func fresh(change endpoint.Change, edit endpoint.Edit, had endpoint.Labels) *endpoint.Endpoint {
+func (z *zone) fresh(change endpoint.Change, edit endpoint.Edit, had endpoint.Labels) *endpoint.Endpoint {
 	e := toEndpoint(edit.New)
 	e.Targets, e.Labels = stored.NewValues(edit), endpoint.Labels{}
+	e.ProviderSpecific = z.spellings.of(change, edit)
 	maps.Copy(e.Labels, had)
 	if edit.Ownership {
 		e.Labels[ownedRecordLabel] = change.Name
@@ -87,7 +145,7 @@ func fresh(change endpoint.Change, edit endpoint.Edit, had endpoint.Labels) *end
 	return e
 }
 
-// merge makes the one endpoint that an update needs out of a set that was listed in pieces. A
+// merge makes the one endpoint that an update or a deletion needs out of a set that was listed in pieces. A
 // piece with labels or properties of its own, such as a record ID, cannot be merged.
 func merge(pieces []*endpoint.Endpoint) (merged *endpoint.Endpoint, rest []*endpoint.Endpoint) {
 	merged = pieces[0]
@@ -103,46 +161,4 @@ func merge(pieces []*endpoint.Endpoint) (merged *endpoint.Endpoint, rest []*endp
 		}
 	}
 	return merged, rest
-}
-
-// confirm checks that new ownership records were stored. A plugin silently skips a name outside its
-// zones, as the usual ownership name of an apex is, and the record that follows would have no
-// owner. Once a domain is known to be served, names within it need no check.
-func (z *zone) confirm(ctx context.Context, names []string) error {
-	missing := map[string]bool{}
-	for _, name := range names {
-		if !z.serves(name) {
-			missing[name] = true
-		}
-	}
-	if len(missing) == 0 {
-		return nil
-	}
-	err := z.endpoints(ctx, jsonapi.Call{Method: http.MethodGet, Path: pathRecords}, func(e *endpoint.Endpoint) {
-		if name := endpoint.FoldName(e.DNSName); missing[name] && strings.EqualFold(e.RecordType, endpoint.RecordTypeTXT) {
-			delete(missing, name)
-			_, parent, _ := strings.Cut(name, ".")
-			z.served[parent] = true
-		}
-	})
-	if err != nil {
-		return unclassed(err)
-	}
-	if len(missing) > 0 {
-		name := slices.Min(slices.Collect(maps.Keys(missing)))
-		return provider.Rejected(fmt.Errorf("the plugin accepted the TXT record %s and does not list it", name))
-	}
-	return nil
-}
-
-func (z *zone) serves(name string) bool {
-	if strings.ContainsAny(name, "*_") {
-		return false // some plugins skip these, or store and do not list them
-	}
-	for found := true; found; {
-		if _, name, found = strings.Cut(name, "."); z.served[name] {
-			return true
-		}
-	}
-	return false
 }

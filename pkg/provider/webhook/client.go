@@ -122,10 +122,15 @@ type zone struct {
 	respells bool
 	// alterations are the sets that the plugin may list otherwise than they were written.
 	alterations map[endpoint.Key]*alteration
-	// served are domains directly below which the plugin was seen to store an ownership record.
-	served map[string]bool
-	// unadjustable has the plugin's error for each name that it could not adjust.
-	unadjustable map[string]error
+	spellings   spellings
+	// served are the kinds of name at which the plugin was seen to store an ownership record.
+	served map[nameKind]bool
+	// skipped are the ownership records that the plugin accepted and did not store, by name.
+	skipped map[string]skip
+	// unadjustable has the names that the plugin could not adjust.
+	unadjustable map[string]adjustFailure
+	// deletesWholeSets is set once the plugin has removed all the values of a merged deletion.
+	deletesWholeSets bool
 	// crowded are the names with several sets, until the plugin is known to spare a set's siblings.
 	crowded        map[string]bool
 	sparesSiblings bool
@@ -134,7 +139,10 @@ type zone struct {
 }
 
 func newZone(api *jsonapi.Client, info provider.ZoneInfo) *zone {
-	return &zone{api: api, info: info, alterations: map[endpoint.Key]*alteration{}, served: map[string]bool{}, unadjustable: map[string]error{}}
+	return &zone{
+		api: api, info: info, alterations: map[endpoint.Key]*alteration{}, spellings: spellings{},
+		served: map[nameKind]bool{}, skipped: map[string]skip{}, unadjustable: map[string]adjustFailure{},
+	}
 }
 
 func (z *zone) Info() provider.ZoneInfo { return z.info }

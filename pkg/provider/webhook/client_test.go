@@ -80,6 +80,7 @@ func TestConformanceOnAStrictPlugin(t *testing.T) {
 		"FinalDots":    {FinalDots: true, MinTTL: 60},
 		"OnePerTarget": {OnePerTarget: true, BareTXT: true},
 		"ByName":       {OnePerTarget: true, DeletesByName: true},
+		"DeletesSets":  {OnePerTarget: true, DeletesSets: true},
 		"IDs":          {OnePerTarget: true, IDs: true},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -183,18 +184,18 @@ func TestNegotiation(t *testing.T) {
 func TestAnOwnershipRecordThatIsSkippedIsRefused(t *testing.T) {
 	backend := &plugin.Plugin{Habits: plugin.Habits{NoFilter: true, HidesUnderscores: true}}
 	zone := zoneOf(t, open(t, serve(t, backend)))
-	mark := func(name string) error {
-		return apply(t, zone, endpoint.Edit{Ownership: true, New: &endpoint.Record{Name: name, Type: "TXT", Values: []string{`"mark"`}}})
+	own := func(name string) error {
+		return apply(t, zone, endpoint.Edit{Ownership: true, New: &endpoint.Record{Name: name, Type: "TXT", Values: []string{`"owned"`}}})
 	}
-	kind, _ := provider.Classify(mark("a-example.com"))
+	kind, _ := provider.Classify(own("a-example.com"))
 	assert.Equal(t, provider.FailureRejected, kind)
 
 	for _, name := range []string{"a-one.example.com", "a-two.example.com", "a-three.eu.example.com"} {
-		require.NoError(t, mark(name))
+		require.NoError(t, own(name))
 	}
 	listings, _ := backend.Counts()
 	assert.Equal(t, 2, listings, "a domain is checked once")
-	require.ErrorContains(t, mark("_owner.example.com"), "does not list it")
+	require.ErrorContains(t, own("_owner.example.com"), "does not list it")
 }
 
 func TestAPluginThatSparesSiblingsIsCheckedOnce(t *testing.T) {

@@ -58,7 +58,7 @@ func one(name, recordType, target string) string {
 	return fmt.Sprintf(`{"dnsName":%q,"recordType":%q,"targets":[%q]}`, name, recordType, target)
 }
 
-func markOf(host, name, text string) string {
+func ownershipOf(host, name, text string) string {
 	return fmt.Sprintf(`{"dnsName":%q,"recordType":"TXT","targets":[%q],"labels":{"ownedRecord":%q}}`, name, `"`+text+`"`, host)
 }
 
@@ -119,13 +119,13 @@ func TestWritesAsExternalDNSSendsThem(t *testing.T) {
 	h := webhook.NewHandler(memory(t), webhook.HandlerOptions{})
 	const host = "www.example.com"
 	long := strings.Repeat("x", 300)
-	write(t, h, `{"Create":[`+one(host, "A", "192.0.2.1")+`,`+markOf(host, "a-"+host, long)+`,`+one("a-example.com", "TXT", "outside")+`],"UpdateOld":null}`)
+	write(t, h, `{"Create":[`+one(host, "A", "192.0.2.1")+`,`+ownershipOf(host, "a-"+host, long)+`,`+one("a-example.com", "TXT", "outside")+`],"UpdateOld":null}`)
 	assert.Equal(t, []string{`a-www.example.com 300 TXT "` + long + `"`, "www.example.com 300 A 192.0.2.1"}, stored(t, h))
 
 	// Under an owner migration, the old ownership record is not the stored one.
-	write(t, h, `{"updateOld":[`+markOf(host, "a-"+host, "new")+`],"updateNew":[`+markOf(host, "a-"+host, "new")+`]}`)
+	write(t, h, `{"updateOld":[`+ownershipOf(host, "a-"+host, "new")+`],"updateNew":[`+ownershipOf(host, "a-"+host, "new")+`]}`)
 	write(t, h, `{"create":[`+one("a-"+host, "TXT", "theirs")+`]}`)
-	write(t, h, `{"create":[`+one(host, "CNAME", "lb.example.net.")+`],"delete":[`+one(host, "A", "192.0.2.1")+`,`+markOf(host, "a-"+host, "new")+`,`+one("gone.example.com", "A", "192.0.2.1")+`]}`)
+	write(t, h, `{"create":[`+one(host, "CNAME", "lb.example.net.")+`],"delete":[`+one(host, "A", "192.0.2.1")+`,`+ownershipOf(host, "a-"+host, "new")+`,`+one("gone.example.com", "A", "192.0.2.1")+`]}`)
 	assert.Equal(t, []string{`a-www.example.com 300 TXT "theirs"`, "www.example.com 300 CNAME lb.example.net"}, stored(t, h))
 }
 
@@ -134,7 +134,7 @@ func TestOneBadNameHoldsUpNoOther(t *testing.T) {
 	write(t, h, `{"create":[`+one("taken.example.com", "A", "192.0.2.9")+`]}`)
 	reply := send(h, "POST /records", `{"create":[`+strings.Join([]string{
 		one("a.example.com", "A", "192.0.2.1"), one("bad.example.com", "A", "nonsense"), one("taken.example.com", "A", "192.0.2.1"),
-		one("b.team.example.com", "A", "192.0.2.1"), markOf("bad.example.com", "a-bad.example.com", "mark"),
+		one("b.team.example.com", "A", "192.0.2.1"), ownershipOf("bad.example.com", "a-bad.example.com", "owned"),
 	}, ",")+`]}`)
 	assert.Equal(t, http.StatusInternalServerError, reply.Code)
 	assert.Regexp(t, `(?s)taken.example.com A cannot be created.*bad.example.com`, reply.Body.String())
@@ -149,9 +149,9 @@ func TestAZoneThatIsNotAtomicGetsSafeSteps(t *testing.T) {
 		return nil
 	}}, webhook.HandlerOptions{})
 	const host = "www.example.com"
-	address := one(host, "A", "192.0.2.1") + `,` + markOf(host, "a-"+host, "mark")
+	address := one(host, "A", "192.0.2.1") + `,` + ownershipOf(host, "a-"+host, "owned")
 	write(t, h, `{"create":[`+address+`]}`)
-	write(t, h, `{"create":[`+one(host, "CNAME", "lb.example.net")+`,`+markOf(host, "cname-"+host, "mark")+`],"delete":[`+address+`]}`)
+	write(t, h, `{"create":[`+one(host, "CNAME", "lb.example.net")+`,`+ownershipOf(host, "cname-"+host, "owned")+`],"delete":[`+address+`]}`)
 	assert.Equal(t, []string{
 		"a-" + host + " TXT", host + " A",
 		"cname-" + host + " TXT", host + " A", host + " CNAME", "a-" + host + " TXT",

@@ -21,6 +21,7 @@ func (z *zone) List(ctx context.Context, add func(endpoint.Record)) (string, err
 	maps.DeleteFunc(z.alterations, func(key endpoint.Key, _ *alteration) bool { return !all.has(key) })
 	all.drain(func(pieces []*endpoint.Endpoint) {
 		set := toRecord(pieces[0])
+		set.Properties = comparableProperties(set.Properties)
 		for _, piece := range pieces[1:] {
 			set.Values, set.TTL = append(set.Values, piece.Targets...), min(set.TTL, piece.RecordTTL)
 		}

@@ -58,6 +58,14 @@ type Habits struct {
 	Declines string
 	// NoFilter announces no domain filter, and silently skips names outside the zones.
 	NoFilter bool
+	// BareProperties lists "webhook/x" as "x", and "disabled" on every record, as MikroTik's does.
+	BareProperties bool
+	// DeletesSets removes a whole set for each endpoint to delete, and fails if it is gone, as STACKIT's does.
+	DeletesSets bool
+	// DeletesFirstTarget reads only the first value of an endpoint to delete.
+	DeletesFirstTarget bool
+	// NoTXT silently skips TXT records.
+	NoTXT bool
 }
 
 // Plugin serves the zones example.com and example.org, and lists the NS record of the first.
@@ -201,6 +209,19 @@ func (p *Plugin) remove(old Endpoint) error {
 		p.records = slices.DeleteFunc(p.records, func(e Endpoint) bool { return e.DNSName == old.DNSName })
 		return nil
 	}
+	if p.DeletesSets {
+		before := len(p.records)
+		p.records = slices.DeleteFunc(p.records, func(e Endpoint) bool {
+			return e.DNSName == old.DNSName && e.RecordType == old.RecordType && e.SetIdentifier == old.SetIdentifier
+		})
+		if len(p.records) == before {
+			return fmt.Errorf("the record set %s was not found", old.DNSName)
+		}
+		return nil
+	}
+	if p.DeletesFirstTarget {
+		old.Targets = old.Targets[:1]
+	}
 	for _, piece := range p.pieces(old) {
 		i := slices.IndexFunc(p.records, func(e Endpoint) bool { return e.DNSName == piece.DNSName && reflect.DeepEqual(e, piece) })
 		if i < 0 {
@@ -216,6 +237,9 @@ func (p *Plugin) add(e Endpoint) error {
 	if !strings.HasSuffix("."+name, ".example.com") && !strings.HasSuffix("."+name, ".example.org") {
 		return nil
 	}
+	if p.NoTXT && e.RecordType == "TXT" {
+		return nil
+	}
 	if e.RecordType != "TXT" && dotted != p.FinalDots {
 		return fmt.Errorf("%s is not as it was adjusted", e.DNSName)
 	}
@@ -224,6 +248,9 @@ func (p *Plugin) add(e Endpoint) error {
 	}
 	if p.Forgetful {
 		e.SetIdentifier, e.ProviderSpecific = "", nil
+	}
+	if p.BareProperties {
+		e.ProviderSpecific = bare(e.ProviderSpecific)
 	}
 	for _, other := range p.records {
 		same := other.RecordType == e.RecordType
@@ -249,4 +276,17 @@ func (p *Plugin) add(e Endpoint) error {
 		p.records = append(p.records, piece)
 	}
 	return nil
+}
+
+func bare(properties []Property) []Property {
+	out := []Property{{Name: "disabled", Value: "false"}}
+	for _, property := range properties {
+		property.Name = strings.TrimPrefix(property.Name, "webhook/")
+		if property.Name == "disabled" {
+			out[0] = property
+		} else {
+			out = append(out, property)
+		}
+	}
+	return out
 }

@@ -1,0 +1,88 @@
+package webhook
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/pkg/provider"
+	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/jsonapi"
+)
+
+// nameKind is the names below a domain. Some plugins skip those with an asterisk or an underscore,
+// or store and do not list them, so these are kinds of their own.
+type nameKind struct {
+	domain               string
+	asterisk, underscore bool
+}
+
+func kindOf(name string) nameKind {
+	_, domain, _ := strings.Cut(name, ".")
+	return nameKind{domain: domain, asterisk: strings.Contains(name, "*"), underscore: strings.Contains(name, "_")}
+}
+
+// skip says when the plugin was seen to skip an ownership record.
+type skip struct {
+	err error
+	at  time.Time
+}
+
+// confirm checks that new ownership records were stored. A plugin silently skips a name outside its
+// zones, as the usual ownership name of an apex is, and the record that follows would have no
+// owner. Once a kind of name is known to be served, it needs no check.
+func (z *zone) confirm(ctx context.Context, names []string) error {
+	missing := map[string]bool{}
+	for _, name := range names {
+		if !z.serves(name) {
+			missing[name] = true
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	listsTXT := false
+	err := z.endpoints(ctx, jsonapi.Call{Method: http.MethodGet, Path: pathRecords}, func(e *endpoint.Endpoint) {
+		key := keyOf(e)
+		if key.Type != endpoint.RecordTypeTXT {
+			return
+		}
+		listsTXT = true
+		if missing[key.Name] {
+			delete(missing, key.Name)
+			z.served[kindOf(key.Name)] = true
+		}
+	})
+	if err != nil {
+		return unclassed(err)
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+
+	// Each is remembered, so that the search for the culprits of this batch costs the plugin nothing.
+	maps.DeleteFunc(z.skipped, func(_ string, old skip) bool { return time.Since(old.at) >= retryRefusedAfter })
+	for name := range missing {
+		text := fmt.Sprintf("the plugin accepted the TXT record %s and does not list it", name)
+		if !listsTXT {
+			text += "; it lists no TXT record at all, and if it cannot store any, it needs --registry=noop"
+		}
+		z.skipped[name] = skip{err: errors.New(text), at: time.Now()}
+	}
+	return provider.Rejected(z.skipped[slices.Min(slices.Collect(maps.Keys(missing)))].err)
+}
+
+func (z *zone) serves(name string) bool {
+	for kind := kindOf(name); kind.domain != ""; {
+		if z.served[kind] {
+			return true
+		}
+		_, kind.domain, _ = strings.Cut(kind.domain, ".")
+	}
+	return false
+}
