@@ -17,7 +17,7 @@ type Config struct {
 	// Zones are the apexes. Each item may itself be a list.
 	Zones []string
 	// NameServers are the hosts that the parent zone delegates to, for the NS and SOA records.
-	// The default is "ns" below each apex.
+	// The default is "ns" below each apex. No record can be written at these names.
 	NameServers []string
 }
 
@@ -39,12 +39,23 @@ func New(cfg Config) (*Provider, error) {
 	}
 	slices.SortStableFunc(apexes, func(a, b string) int { return len(b) - len(a) })
 	p := &Provider{}
+	var allServers []string
 	for _, apex := range apexes {
-		z, err := newZone(apex, servers)
+		own := servers
+		if len(own) == 0 {
+			own = []string{"ns." + apex}
+		}
+		z, err := newZone(apex, own)
 		if err != nil {
 			return nil, fmt.Errorf("zone %s: %w", apex, err)
 		}
 		p.zones = append(p.zones, z)
+		allServers = append(allServers, own...)
+	}
+	for _, z := range p.zones {
+		for _, server := range allServers {
+			z.reserve(server)
+		}
 	}
 	return p, nil
 }

@@ -68,7 +68,7 @@ func TestConformance(t *testing.T) {
 			return values
 		},
 	})
-	assert.Len(t, p.zoneOf("example.com.").nodes, 1, "only the apex is left")
+	assert.Len(t, p.zoneOf("example.com.").nodes, 4, "only the apex and the names that lead to the two name servers are left")
 }
 
 func TestNewNamesTheBadItem(t *testing.T) {
@@ -97,7 +97,7 @@ func TestApplyRejectsWhatCannotBeServed(t *testing.T) {
 		kind, _ := provider.Classify(z.Apply(t.Context(), creation(set)))
 		assert.Equal(t, provider.FailureRejected, kind, "%.80s", set)
 	}
-	assert.Len(t, z.nodes, 2)
+	assert.Len(t, z.nodes, 5)
 }
 
 func TestSinceAsksForAListingOnceTheJournalIsCut(t *testing.T) {

@@ -26,8 +26,10 @@ const (
 )
 
 type zone struct {
-	apex   string
-	synced atomic.Bool
+	apex string
+	// servers are the hosts of the NS records of all zones. Whoever set their addresses could answer for a zone.
+	servers []string
+	synced  atomic.Bool
 
 	mu sync.RWMutex
 	// nodes has every name that exists, which includes one that only has names below it.
@@ -44,9 +46,6 @@ type node struct {
 }
 
 func newZone(apex string, servers []string) (*zone, error) {
-	if len(servers) == 0 {
-		servers = []string{"ns." + apex}
-	}
 	// There are no transfers, so the serial can stay the same on every replica.
 	soa := fmt.Sprintf("%s. hostmaster.%s. 1 3600 600 604800 %d", servers[0], apex, negativeTTL)
 	start, errSOA := compile(&endpoint.Record{Name: apex, Type: endpoint.RecordTypeSOA, TTL: negativeTTL, Values: []string{soa}})
@@ -56,6 +55,30 @@ func newZone(apex string, servers []string) (*zone, error) {
 
 func (z *zone) Info() provider.ZoneInfo {
 	return provider.ZoneInfo{ID: z.apex, Name: z.apex, Atomic: true, Conditional: true, DefaultTTL: defaultTTL, Local: true}
+}
+
+// reserve keeps a name server's host from objects. The name exists from then on, so that no wildcard answers for it.
+func (z *zone) reserve(server string) {
+	if endpoint.InDomain(server, z.apex) {
+		z.servers = append(z.servers, server)
+		z.update(server, func(n *node) { n.children++ })
+	}
+}
+
+// WhyDeclined implements [provider.Decliner].
+func (z *zone) WhyDeclined(name string) string {
+	if !slices.Contains(z.servers, name) {
+		return ""
+	}
+	return "the name is that of the built-in name server, which no object may claim; use another name"
+}
+
+// Normalize implements [provider.Normalizer].
+func (z *zone) Normalize(_ context.Context, wanted []endpoint.Record) ([]endpoint.Record, error) {
+	for i := range wanted {
+		wanted[i].Properties = nil
+	}
+	return slices.DeleteFunc(wanted, func(set endpoint.Record) bool { return z.WhyDeclined(set.Name) != "" }), nil
 }
 
 func (z *zone) Synced() { z.synced.Store(true) }
@@ -152,6 +175,8 @@ func (z *zone) stage(staged map[string][]recordSet, edit endpoint.Edit) error {
 		return fmt.Errorf("it is outside the zone %s", z.apex)
 	case key.Type == endpoint.RecordTypeSOA || key.Type == endpoint.RecordTypeNS && key.Name == z.apex:
 		return errors.New("the zone's own SOA and NS records are fixed")
+	case z.WhyDeclined(key.Name) != "":
+		return errors.New(z.WhyDeclined(key.Name))
 	}
 	sets, touched := staged[key.Name]
 	if !touched {
