@@ -15,8 +15,8 @@ type googleFlags struct{ config google.Config }
 func (f *googleFlags) bind(s *section) {
 	c := &f.config
 	s.Flag("google-project", "The project that holds the zones. Without it the metadata server is asked.").PlaceHolder("ID").StringVar(&c.Project)
-	s.Flag("google-zone-visibility", "Use only the public zones, or only the private ones.").
-		PlaceHolder("KIND").HintOptions("public", "private").StringVar(&c.Visibility)
+	s.Flag("google-zone-visibility", "Use the public zones, the private ones, or both. Without it, a public and a private zone of one name are left alone.").
+		PlaceHolder("KIND").HintOptions("public", "private", "both").StringVar(&c.Visibility)
 	s.Flag("google-batch-change-size", "The most additions and deletions in one change. 0 leaves only Google's own limits.").
 		Default("1000").IntVar(&c.BatchSize)
 	s.Flag("google-batch-change-interval", "The least time between two changes to one zone.").DurationVar(&c.BatchInterval)
@@ -32,5 +32,6 @@ func (f *googleFlags) build(ctx context.Context, env providerEnv) (provider.Prov
 		return nil, errors.New("--google-endpoint is not a URL such as https://dns.googleapis.com")
 	}
 	config.ZoneIDs, config.WrapTransport = env.ZoneIDs, env.WrapTransport
+	config.Domains = env.Domains
 	return google.New(ctx, config)
 }

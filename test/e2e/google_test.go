@@ -78,8 +78,16 @@ func TestGoogleKeepsPrivateNamesPrivate(t *testing.T) {
 	w.wantEmpty()
 	require.Contains(t, b.lines("internal"), "db.internal.example.com 300 A 192.0.2.10")
 	require.Contains(t, b.lines("twin"), "cart.example.org 300 A 192.0.2.10")
-	w.sync()
-	w.want("cart.example.org A 192.0.2.10")
+
+	w.put(web("shop/cart", "db.internal.example.com cart.example.org", "192.0.2.11"))
+	w.sync().says("cart.example.org", "Declined")
+	w.wantEmpty()
+	require.Contains(t, b.lines("internal"), "db.internal.example.com 300 A 192.0.2.11")
+	require.Contains(t, b.lines("twin"), "cart.example.org 300 A 192.0.2.10")
+
+	w.sync("--google-zone-visibility=both")
+	w.want("cart.example.org A 192.0.2.11")
+	require.Contains(t, b.lines("twin"), "cart.example.org 300 A 192.0.2.11")
 }
 
 func TestGoogleWithAKeyFileAndFlags(t *testing.T) {

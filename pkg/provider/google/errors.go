@@ -55,7 +55,7 @@ func classify(err error, notFound func(error) error) error {
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
-// classedTokens marks a failure to sign in as a denial, since nothing was sent.
+// classedTokens classes a failure to sign in as a denial, since nothing was sent.
 type classedTokens struct{ auth.TokenProvider }
 
 func (c classedTokens) Token(ctx context.Context) (*auth.Token, error) {

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -22,7 +21,6 @@ import (
 	"google.golang.org/api/option"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
-	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/cloudhttp"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/pace"
 )
@@ -33,8 +31,12 @@ const requestTimeout = time.Minute
 type Config struct {
 	// Project holds the zones. If it is empty, the metadata server is asked.
 	Project string
-	// Visibility is "public" or "private" to use only such zones, or empty for both.
+	// Visibility is "public" or "private" to use only such zones, or "both". Empty is like "both",
+	// except that a public and a private zone of one name are both left alone.
 	Visibility string
+	// Domains is the controller's domain filter. The names of a zone that it asks for and that is not
+	// used are declined, so that they do not reach a zone above it.
+	Domains endpoint.DomainFilter
 	// ZoneIDs, if there are any, admit only the zones whose name or number ends with one of them.
 	ZoneIDs []string
 	// BatchSize bounds the additions and deletions of one change together. With zero, only the
@@ -62,8 +64,8 @@ type Provider struct {
 
 // New finds the credentials and the project. It does not call Cloud DNS.
 func New(ctx context.Context, cfg Config) (*Provider, error) {
-	if !slices.Contains([]string{"", "public", "private"}, cfg.Visibility) {
-		return nil, fmt.Errorf("--google-zone-visibility is %q: use public or private", cfg.Visibility)
+	if !slices.Contains([]string{"", "public", "private", "both"}, cfg.Visibility) {
+		return nil, fmt.Errorf("--google-zone-visibility is %q: use public, private or both", cfg.Visibility)
 	}
 	client, err := newClient(cfg)
 	if err != nil {
@@ -96,34 +98,4 @@ func newClient(cfg Config) (client *http.Client, err error) {
 	signIn := *cfg.Credentials
 	signIn.TokenProvider = classedTokens{signIn.TokenProvider}
 	return client, httptransport.AddAuthorizationMiddleware(client, &signIn)
-}
-
-// Zones implements [provider.Provider].
-func (p *Provider) Zones(ctx context.Context) ([]provider.Zone, error) {
-	var zones []provider.Zone
-	call := p.api.ManagedZones.List(p.cfg.Project).Context(ctx)
-	for {
-		page, err := read(ctx, p, call.Do)
-		if err != nil {
-			return nil, fmt.Errorf("list the zones of project %s: %w", p.cfg.Project, err)
-		}
-		for _, managed := range page.ManagedZones {
-			if p.admits(managed) {
-				zones = append(zones, newZone(p, managed.Name, endpoint.FoldName(managed.DnsName)))
-			}
-		}
-		if page.NextPageToken == "" {
-			return zones, nil
-		}
-		call.PageToken(page.NextPageToken)
-	}
-}
-
-func (p *Provider) admits(zone *dns.ManagedZone) bool {
-	named := func(id string) bool {
-		return strings.HasSuffix(zone.Name, id) || strings.HasSuffix(strconv.FormatUint(zone.Id, 10), id)
-	}
-	return zone.PeeringConfig == nil &&
-		(p.cfg.Visibility == "" || p.cfg.Visibility == cmp.Or(zone.Visibility, "public")) &&
-		(len(p.cfg.ZoneIDs) == 0 || slices.ContainsFunc(p.cfg.ZoneIDs, named))
 }

@@ -57,13 +57,29 @@ func TestZonesAreFiltered(t *testing.T) {
 	fake.AddZone(clouddns.Zone{Name: "outside", DNSName: "example.com.", ID: 773, Visibility: "public"})
 	fake.AddZone(clouddns.Zone{Name: "peer", DNSName: "example.net.", ID: 774, Visibility: "private", PeeringConfig: &struct{}{}})
 
-	assert.Equal(t, []string{"inside", "old", "outside"}, zoneIDs(t, open(t, fake, google.Config{})))
+	assert.Equal(t, []string{"old", "example.com (not used)"}, zoneIDs(t, open(t, fake, google.Config{})))
+	assert.Equal(t, []string{"inside", "old", "outside"}, zoneIDs(t, open(t, fake, google.Config{Visibility: "both"})))
 	assert.Equal(t, []string{"old", "outside"}, zoneIDs(t, open(t, fake, google.Config{Visibility: "public"})))
 	assert.Equal(t, []string{"inside"}, zoneIDs(t, open(t, fake, google.Config{Visibility: "private"})))
 	assert.Equal(t, []string{"old", "outside"}, zoneIDs(t, open(t, fake, google.Config{ZoneIDs: []string{"outside", "772"}})))
 
 	_, err := google.New(t.Context(), google.Config{Visibility: "internal", Project: clouddns.Project, Credentials: clouddns.Credentials()})
 	assert.ErrorContains(t, err, "--google-zone-visibility")
+}
+
+func TestZonesThatHoldNoRecordsAreLeftOut(t *testing.T) {
+	t.Parallel()
+	fake := clouddns.New("example.com")
+	for _, zone := range []clouddns.Zone{
+		{Name: "forwarding", DNSName: "example.com.", ForwardingConfig: &struct{}{}},
+		{Name: "directory", DNSName: "sd.example.com.", ServiceDirectoryConfig: &struct{}{}},
+		{Name: "reverse", DNSName: "10.in-addr.arpa.", ReverseLookupConfig: &struct{}{}},
+		{Name: "root", DNSName: "."},
+	} {
+		zone.Visibility = "private"
+		fake.AddZone(zone)
+	}
+	assert.Equal(t, []string{"example-com"}, zoneIDs(t, open(t, fake, google.Config{})))
 }
 
 // isolate leaves the fake as the only source of default credentials.

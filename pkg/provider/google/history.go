@@ -2,8 +2,8 @@ package google
 
 import (
 	"context"
-	"fmt"
 	"slices"
+	"time"
 
 	dns "google.golang.org/api/dns/v1"
 
@@ -18,6 +18,8 @@ const (
 	maxChangesBehind = 100
 	maxSetsBehind    = 10_000
 	changesPerPage   = 20
+	// historyTimeout keeps a list of changes that hangs from using up the time of a listing.
+	historyTimeout = 10 * time.Second
 )
 
 // cursorOf includes the time, because a zone that is deleted and made again numbers its changes anew.
@@ -28,36 +30,35 @@ func (z *zone) changes(ctx context.Context, most int) *dns.ChangesListCall {
 		SortBy("changeSequence").SortOrder("descending").MaxResults(int64(most))
 }
 
-// cursors returns those of the latest changes, newest first. A role without dns.changes.list is
-// enough to run, so it gets none and no error.
-func (z *zone) cursors(ctx context.Context, most int) ([]string, error) {
+// cursors returns those of the latest changes, newest first. The list of changes only saves work, so
+// if it cannot be had there are none, and the zone is listed.
+func (z *zone) cursors(ctx context.Context, most int) []string {
+	ctx, cancel := context.WithTimeout(ctx, historyTimeout)
+	defer cancel()
 	page, err := read(ctx, z.Provider, z.changes(ctx, most).Fields("changes(id,startTime)").Do)
-	if kind, _ := provider.Classify(err); kind == provider.FailureDenied {
-		return nil, nil
-	} else if err != nil {
-		return nil, fmt.Errorf("list changes: %w", err)
+	if err != nil {
+		return nil
 	}
 	cursors := make([]string, len(page.Changes))
 	for i, change := range page.Changes {
 		cursors[i] = cursorOf(change)
 	}
-	return cursors, nil
+	return cursors
 }
 
-func (z *zone) newest(ctx context.Context) (string, error) {
-	cursors, err := z.cursors(ctx, 1)
-	return append(cursors, noHistory)[0], err
+func (z *zone) newest(ctx context.Context) string {
+	if cursors := z.cursors(ctx, 1); len(cursors) > 0 {
+		return cursors[0]
+	}
+	return noHistory
 }
 
 func (z *zone) Since(ctx context.Context, cursor string) (provider.Delta, error) {
-	cursors, err := z.cursors(ctx, maxChangesBehind)
-	if err != nil {
-		return provider.Delta{}, err
-	}
+	cursors := z.cursors(ctx, maxChangesBehind)
 	behind := slices.Index(cursors, cursor)
 	switch behind {
 	case -1:
-		return provider.Delta{Relist: true}, nil
+		return provider.Delta{Relist: true}, ctx.Err()
 	case 0:
 		return provider.Delta{Cursor: cursor}, nil
 	}
@@ -67,7 +68,7 @@ func (z *zone) Since(ctx context.Context, cursor string) (provider.Delta, error)
 	for sets := 0; sets <= maxSetsBehind; {
 		page, err := read(ctx, z.Provider, call.Do)
 		if err != nil {
-			return provider.Delta{}, fmt.Errorf("list changes: %w", err)
+			return provider.Delta{Relist: true}, ctx.Err()
 		}
 		for _, change := range page.Changes {
 			missed, sets = append(missed, change), sets+len(change.Additions)+len(change.Deletions)

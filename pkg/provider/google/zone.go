@@ -57,10 +57,7 @@ func dataBytes(sets []*dns.ResourceRecordSet) (n int) {
 }
 
 func (z *zone) List(ctx context.Context, add func(endpoint.Record)) (string, error) {
-	cursor, err := z.newest(ctx)
-	if err != nil {
-		return "", err
-	}
+	cursor := z.newest(ctx)
 	return cursor, z.sets(ctx, z.api.ResourceRecordSets.List(z.cfg.Project, z.name), add)
 }
 

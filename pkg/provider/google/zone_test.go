@@ -206,10 +206,12 @@ func TestZoneMadeAgainIsListed(t *testing.T) {
 	assert.True(t, f.since(cursor).Relist)
 }
 
-func TestRoleWithoutTheChangeListIsEnough(t *testing.T) {
+func TestNoFailureOfTheChangeListBlocksAListing(t *testing.T) {
 	f := newFixture(t, google.Config{})
-	f.refuse("changes.list", clouddns.Forbidden())
-	records, cursor := f.list()
-	assert.Len(t, records, 2)
-	assert.True(t, f.since(cursor).Relist)
+	for _, status := range []int{400, 403, 404, 500, 503} {
+		f.refuse("changes.list", &clouddns.Refusal{Status: status})
+		records, cursor := f.list()
+		assert.Len(t, records, 2)
+		assert.True(t, f.since(cursor).Relist)
+	}
 }

@@ -25,11 +25,18 @@ const (
 
 // Zone describes a managed zone.
 type Zone struct {
-	Name          string    `json:"name"`
-	DNSName       string    `json:"dnsName"`
-	ID            uint64    `json:"id,string"`
-	Visibility    string    `json:"visibility,omitempty"`
-	PeeringConfig *struct{} `json:"peeringConfig,omitempty"`
+	Name                   string    `json:"name"`
+	DNSName                string    `json:"dnsName"`
+	ID                     uint64    `json:"id,string"`
+	Visibility             string    `json:"visibility,omitempty"`
+	PeeringConfig          *struct{} `json:"peeringConfig,omitempty"`
+	ForwardingConfig       *struct{} `json:"forwardingConfig,omitempty"`
+	ServiceDirectoryConfig *struct{} `json:"serviceDirectoryConfig,omitempty"`
+	ReverseLookupConfig    *struct{} `json:"reverseLookupConfig,omitempty"`
+}
+
+func (z Zone) holdsRecords() bool {
+	return cmp.Or(z.PeeringConfig, z.ForwardingConfig, z.ServiceDirectoryConfig, z.ReverseLookupConfig) == nil
 }
 
 // Set is a resource record set as the API has it.
@@ -177,6 +184,8 @@ func (s *Service) call(r *http.Request, name string, do method) (any, *Refusal) 
 		return nil, Forbidden()
 	case zoneName != "" && s.zones[zoneName] == nil:
 		return nil, refuse(http.StatusNotFound, "notFound", "The 'parameters.managedZone' resource named '%s' does not exist.", zoneName)
+	case r.Method == http.MethodPost && !s.zones[zoneName].holdsRecords():
+		return nil, refuse(http.StatusBadRequest, "invalid", "The zone '%s' cannot hold records.", zoneName)
 	}
 	if refusal := s.Intercepted(name, zoneName); refusal != nil {
 		return nil, refusal
