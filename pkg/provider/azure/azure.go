@@ -6,19 +6,15 @@ package azure
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/arm"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
-	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/cloudhttp"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/pace"
 )
@@ -34,7 +30,9 @@ type Config struct {
 	ZoneIDs []string
 	// ZoneNames, if there are any, admit the zones in these domains whatever their ID. Any other
 	// zone must then itself be a name that DomainFilter admits.
-	ZoneNames    []string
+	ZoneNames []string
+	// DomainFilter is the controller's. The names of a zone that it asks for and that is not used, such
+	// as one of the other service, are declined, so that they do not reach a zone above it.
 	DomainFilter endpoint.DomainFilter
 	// QuotaShare multiplies the published request quotas: 0.5 leaves half to others. Zero means 1.
 	QuotaShare float64
@@ -50,8 +48,10 @@ type Provider struct {
 	cfg       Config
 	zoneNames endpoint.DomainFilter
 	service   service
-	manager   managerBuckets
-	listings  pace.Draw
+	// other is the private service beside the public one, or the reverse. Only its zones are listed.
+	other    service
+	manager  managerBuckets
+	listings pace.Draw
 }
 
 // New checks cfg and prepares the clients. It sends nothing.
@@ -69,61 +69,38 @@ func New(cfg Config) (*Provider, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--zone-name-filter: %w", err)
 	}
-	service, err := connect(cfg)
+	public, private, err := connect(cfg)
 	if err != nil {
 		return nil, err
 	}
+	service, other := public, private
+	if cfg.Private {
+		service, other = private, public
+	}
 	return &Provider{
-		cfg: cfg, zoneNames: zoneNames, service: service, manager: newManagerBuckets(cfg.QuotaShare),
+		cfg: cfg, zoneNames: zoneNames, service: service, other: other, manager: newManagerBuckets(cfg.QuotaShare),
 		listings: perMinute(service.traits().listingsPerMinute, cfg.QuotaShare),
 	}, nil
 }
 
-func connect(cfg Config) (service, error) {
+func connect(cfg Config) (public, private service, err error) {
 	cloud, err := cfg.cloud()
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	options := azcore.ClientOptions{Cloud: cloud, Transport: cloudhttp.NewClient(requestTimeout, cfg.WrapTransport)}
 	options.Telemetry.ApplicationID = "hostmaster"
 	if cfg.Credential == nil {
 		if cfg.Credential, err = cfg.credential(options); err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 	}
 	options.Retry.MaxRetries = -1
-	open := openPublic
-	if cfg.Private {
-		open = openPrivate
+	credential := classedTokens{cfg.Credential}
+	clientOptions := &arm.ClientOptions{ClientOptions: options, DisableRPRegistration: true}
+	if public, err = openPublic(cfg.Account, credential, clientOptions); err != nil {
+		return nil, nil, err
 	}
-	return open(cfg.Account, classedTokens{cfg.Credential}, &arm.ClientOptions{ClientOptions: options, DisableRPRegistration: true})
-}
-
-// Zones implements [provider.Provider].
-func (p *Provider) Zones(ctx context.Context) ([]provider.Zone, error) {
-	var zones []provider.Zone
-	err := p.service.zones(ctx, []pace.Draw{p.listings, p.manager.reads}, func(id, name string) {
-		if apex := endpoint.FoldName(name); p.admits(id, apex) {
-			zones = append(zones, newZone(p, apex))
-		}
-	})
-	if err != nil {
-		return nil, fmt.Errorf("list the zones of resource group %s: %w", p.cfg.ResourceGroup, err)
-	}
-	return zones, nil
-}
-
-func (p *Provider) admits(id, apex string) bool {
-	if len(p.cfg.ZoneNames) > 0 {
-		if p.zoneNames.Match(apex) {
-			return true
-		}
-		if !p.cfg.DomainFilter.Match(apex) {
-			return false
-		}
-	}
-	// Azure spells one resource ID in different cases from call to call.
-	return len(p.cfg.ZoneIDs) == 0 || slices.ContainsFunc(p.cfg.ZoneIDs, func(suffix string) bool {
-		return strings.HasSuffix(strings.ToLower(id), strings.ToLower(suffix))
-	})
+	private, err = openPrivate(cfg.Account, credential, clientOptions)
+	return public, private, err
 }

@@ -18,6 +18,8 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/pace"
 )
 
+var errNoService = errors.New("this Azure cloud does not have the service")
+
 // classify gives an error of the API its kind and puts it on one line.
 func classify(err error) error {
 	reply, ok := errors.AsType[*azcore.ResponseError](err)
@@ -37,6 +39,8 @@ func classify(err error) error {
 	switch status := reply.StatusCode; {
 	case status == http.StatusTooManyRequests:
 		return provider.Throttled(err, pace.RetryAfter(reply.RawResponse.Header))
+	case reply.ErrorCode == "NoRegisteredProviderFound", reply.ErrorCode == "InvalidResourceType":
+		return provider.Denied(fmt.Errorf("%w: %w", errNoService, err))
 	case reply.ErrorCode == "ScopeLocked", reply.ErrorCode == "RequestDisallowedByPolicy":
 		// A lock or a policy may cover this one record set, so the others are still worth sending.
 		return provider.Rejected(err)
@@ -66,7 +70,7 @@ func oneLine(text string) string {
 	return strings.Join(slices.DeleteFunc(strings.Fields(text), rule), " ")
 }
 
-// classedTokens marks a failure to sign in as a denial, since nothing was sent.
+// classedTokens classes a failure to sign in as a denial, since nothing was sent.
 type classedTokens struct{ azcore.TokenCredential }
 
 func (c classedTokens) GetToken(ctx context.Context, options policy.TokenRequestOptions) (azcore.AccessToken, error) {

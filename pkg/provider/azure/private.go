@@ -27,6 +27,7 @@ func openPrivate(account Account, credential azcore.TokenCredential, options *ar
 
 func (private) traits() traits {
 	return traits{
+		name:            "Azure Private DNS",
 		recordTypes:     []string{"A", "AAAA", "CNAME", "MX", "PTR", "SRV", "TXT"},
 		writesPerMinute: 60, getsPerMinute: 200, listingsPerMinute: 100,
 	}

@@ -26,6 +26,7 @@ func openPublic(account Account, credential azcore.TokenCredential, options *arm
 
 func (public) traits() traits {
 	return traits{
+		name:        "Azure DNS",
 		recordTypes: []string{"A", "AAAA", "CAA", "CNAME", "MX", "NS", "PTR", "SRV", "TXT"}, tags: true,
 		writesPerMinute: 200, getsPerMinute: 2000, listingsPerMinute: 60,
 	}

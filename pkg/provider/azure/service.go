@@ -28,6 +28,7 @@ type address struct{ zone, name, recordType string }
 
 // traits are what the two services differ in.
 type traits struct {
+	name string
 	// recordTypes are those that a zone can hold, SOA apart.
 	recordTypes []string
 	// tags is set if the azure-tags annotation becomes the metadata of a set.

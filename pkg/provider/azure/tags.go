@@ -26,18 +26,18 @@ func (z *zone) Normalize(_ context.Context, wanted []endpoint.Record) ([]endpoin
 }
 
 // metadataOf reads both forms of property. As in ExternalDNS, a tag without a key or a value is left
-// out. So is one with a space in its key, which Azure accepts and does not store.
+// out. So is one whose key Azure would accept and not store.
 func metadataOf(properties endpoint.ProviderSpecific) map[string]*string {
 	metadata := map[string]*string{}
 	for _, property := range properties {
-		if key, ok := strings.CutPrefix(property.Name, metadataPrefix); ok {
+		if key, ok := strings.CutPrefix(property.Name, metadataPrefix); ok && storable(key) {
 			metadata[key] = &property.Value
 		}
 	}
 	tags, _ := properties.Get(tagsProperty)
 	for tag := range strings.FieldsFuncSeq(tags, func(r rune) bool { return r == ',' || r == '\n' }) {
 		key, text, _ := strings.Cut(tag, "=")
-		if key, text = strings.TrimSpace(key), strings.TrimSpace(text); len(strings.Fields(key)) == 1 && text != "" {
+		if key, text = strings.TrimSpace(key), strings.TrimSpace(text); storable(key) && text != "" {
 			metadata[key] = &text
 		}
 	}
@@ -45,6 +45,12 @@ func metadataOf(properties endpoint.ProviderSpecific) map[string]*string {
 		return nil
 	}
 	return metadata
+}
+
+// storable reports whether Azure keeps a tag with this key.
+func storable(key string) bool {
+	const allowed = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._-"
+	return key != "" && strings.Trim(key, allowed) == ""
 }
 
 func metadataProperties(metadata map[string]*string) (properties endpoint.ProviderSpecific) {

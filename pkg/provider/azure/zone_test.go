@@ -95,7 +95,7 @@ func TestTagsBecomeMetadataInPublicZones(t *testing.T) {
 	onBoth(t, func(t *testing.T, private bool) {
 		f := newFixture(t, private)
 		wanted := address("www.example.com")
-		wanted.Properties = wanted.Properties.With("azure/tags", " team = web,\nCost-Center=a=1, bare, empty=, Managed By=us,")
+		wanted.Properties = wanted.Properties.With("azure/tags", " team = web,\nCost-Center=a=1, bare, empty=, Managed By=us, app.io/name=x, cost:center=1, größe=2,")
 		normal, err := f.zone.(provider.Normalizer).Normalize(t.Context(), []endpoint.Record{*wanted})
 		require.NoError(t, err)
 		require.NoError(t, f.apply(nil, normal[0].Clone()))

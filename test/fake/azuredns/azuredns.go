@@ -29,11 +29,13 @@ const (
 // The operations, each with a quota of its own.
 const (
 	ListZones = "zones.list"
-	List      = "list"
-	Get       = "get"
-	Create    = "create"
-	Update    = "update"
-	Delete    = "delete"
+	// ListOtherZones lists the private zones beside a public service, or the reverse.
+	ListOtherZones = "otherZones.list"
+	List           = "list"
+	Get            = "get"
+	Create         = "create"
+	Update         = "update"
+	Delete         = "delete"
 )
 
 // flavour is what the two services differ in.
@@ -49,7 +51,7 @@ type flavour struct {
 func public() flavour {
 	return flavour{
 		resource: "dnsZones", apiVersion: "2018-05-01", all: "all", setsPerZone: 10_000, ttl: "TTL",
-		perMinute: map[string]int{ListZones: 60, List: 60, Get: 2000, Create: 200, Update: 200, Delete: 200},
+		perMinute: map[string]int{ListZones: 60, ListOtherZones: 100, List: 60, Get: 2000, Create: 200, Update: 200, Delete: 200},
 		fields: map[string]string{
 			"A": "ARecords", "AAAA": "AAAARecords", "CAA": "caaRecords", "CNAME": "CNAMERecord", "MX": "MXRecords",
 			"NS": "NSRecords", "PTR": "PTRRecords", "SOA": "SOARecord", "SRV": "SRVRecords", "TXT": "TXTRecords",
@@ -60,7 +62,7 @@ func public() flavour {
 func private() flavour {
 	return flavour{
 		resource: "privateDnsZones", apiVersion: "2024-06-01", all: "ALL", setsPerZone: 25_000, ttl: "ttl",
-		perMinute: map[string]int{ListZones: 100, List: 100, Get: 200, Create: 60, Update: 60, Delete: 60},
+		perMinute: map[string]int{ListZones: 100, ListOtherZones: 60, List: 100, Get: 200, Create: 60, Update: 60, Delete: 60},
 		fields: map[string]string{
 			"A": "aRecords", "AAAA": "aaaaRecords", "CNAME": "cnameRecord", "MX": "mxRecords",
 			"PTR": "ptrRecords", "SOA": "soaRecord", "SRV": "srvRecords", "TXT": "txtRecords",
@@ -90,8 +92,11 @@ type Service struct {
 	fake.Interceptor[Refusal]
 	// PageSize lowers the most items in a page. Set it before the first request.
 	PageSize int
+	// OtherZones are the apexes that the other service has in the resource group. Set them before the first request.
+	OtherZones []string
 
 	flavour
+	other   flavour
 	mux     *http.ServeMux
 	mu      sync.Mutex
 	zones   map[string]zone
@@ -104,19 +109,21 @@ type Service struct {
 // New returns a resource group with a public or a private zone for each apex.
 func New(isPrivate bool, apexes ...string) *Service {
 	s := &Service{
-		flavour: public(), PageSize: maxTop, mux: http.NewServeMux(),
+		flavour: public(), other: private(), PageSize: maxTop, mux: http.NewServeMux(),
 		zones: map[string]zone{}, recent: map[string][]time.Time{},
 		manager: map[string]*rate.Limiter{
 			http.MethodGet: rate.NewLimiter(25, 250), http.MethodPut: rate.NewLimiter(10, 200), http.MethodDelete: rate.NewLimiter(10, 200),
 		},
 	}
 	if isPrivate {
-		s.flavour = private()
+		s.flavour, s.other = s.other, s.flavour
 	}
 	for _, apex := range apexes {
 		s.AddZone(apex)
 	}
-	zones := "/subscriptions/{subscription}/resourceGroups/{group}/providers/Microsoft.Network/" + s.resource
+	const network = "/subscriptions/{subscription}/resourceGroups/{group}/providers/Microsoft.Network/"
+	s.handle("GET "+network+s.other.resource, ListOtherZones, s.listOtherZones)
+	zones := network + s.resource
 	s.handle("GET "+zones, ListZones, s.listZones)
 	s.handle("GET "+zones+"/{zone}/"+s.all, List, s.listSets)
 	s.handle("GET "+zones+"/{zone}/{type}/{name}", Get, s.getSet)
@@ -180,13 +187,17 @@ func (s *Service) call(r *http.Request, operation string, do handler) (reply, *R
 }
 
 func (s *Service) checkCaller(r *http.Request, apex string) *Refusal {
+	version := s.apiVersion
+	if strings.HasSuffix(r.URL.Path, "/Microsoft.Network/"+s.other.resource) {
+		version = s.other.apiVersion
+	}
 	_, knownType := s.fields[cmp.Or(r.PathValue("type"), "A")]
 	switch {
 	case r.Header.Get("Authorization") != "Bearer "+Token:
 		return refuse(http.StatusUnauthorized, "InvalidAuthenticationToken", "The access token is invalid.")
 	case r.PathValue("subscription") != Subscription || !strings.EqualFold(r.PathValue("group"), ResourceGroup):
 		return Forbidden()
-	case r.URL.Query().Get("api-version") != s.apiVersion || !knownType:
+	case r.URL.Query().Get("api-version") != version || !knownType:
 		return refuse(http.StatusBadRequest, "NoRegisteredProviderFound", "No provider serves this type and API version.")
 	case apex != "" && s.zones[apex] == nil:
 		return refuse(http.StatusNotFound, "ParentResourceNotFound", "Parent resource '%s' not found.", apex)
@@ -243,4 +254,8 @@ func (s *Service) listZones(r *http.Request) (reply, *Refusal) {
 		return map[string]string{"name": apex, "location": "global", "id": fmt.Sprintf(
 			"/subscriptions/%s/resourceGroups/%s/providers/Microsoft.Network/%s/%s", Subscription, ResourceGroup, strings.ToLower(s.resource), apex)}
 	})
+}
+
+func (s *Service) listOtherZones(r *http.Request) (reply, *Refusal) {
+	return page(r, s.PageSize, s.OtherZones, func(apex string) any { return map[string]string{"name": apex, "location": "global"} })
 }

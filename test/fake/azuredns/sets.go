@@ -9,6 +9,7 @@ import (
 	"math"
 	"net/http"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -18,6 +19,9 @@ const (
 	bytesPerString = 255
 	bytesPerTXTSet = 4096
 )
+
+// tagKey matches the keys of metadata that the service stores.
+var tagKey = regexp.MustCompile(`^[A-Za-z0-9._-]+$`)
 
 // Set is a record set.
 type Set struct {
@@ -135,7 +139,7 @@ func (s *Service) parse(r *http.Request) (Set, error) {
 			err = json.Unmarshal(text, &set.TTL)
 		case field == "metadata":
 			err = json.Unmarshal(text, &set.Metadata)
-			maps.DeleteFunc(set.Metadata, func(key, _ string) bool { return strings.Contains(key, " ") }) // without a word
+			maps.DeleteFunc(set.Metadata, func(key, _ string) bool { return !tagKey.MatchString(key) }) // without a word
 		case field != s.fields[set.Type]:
 			err = fmt.Errorf("a set of type %s has no %s", set.Type, field)
 		case single(set.Type):
