@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"os"
 )
 
 // BINDOptions say what a BIND serves.
@@ -67,6 +68,18 @@ options {
 		return nil, err
 	}
 	return b, nil
+}
+
+// Restore restarts the server without its journals, as after a backup of its zone files is put back.
+// BIND writes updates into those files only after 15 minutes, so the zones are then as they started.
+func (b *BIND) Restore() error {
+	b.Kill()
+	for _, zone := range b.Zones {
+		if err := os.RemoveAll(b.Path(zone + ".zone.jnl")); err != nil {
+			return err
+		}
+	}
+	return b.Start()
 }
 
 // Counts say what a BIND was asked since it last started.

@@ -24,12 +24,12 @@ func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 	if err != nil {
 		return err
 	}
-	z.written = true
 	for edit := range editsOf(changes) {
 		if edit.New != nil {
 			asStored(edit.New)
 		}
 	}
+	z.written = append(z.written, tracesOf(changes)...)
 	return nil
 }
 

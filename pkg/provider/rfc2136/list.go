@@ -29,7 +29,8 @@ func (z *zone) List(ctx context.Context, add func(endpoint.Record)) (next string
 			z.scattered = true
 			return settled, fmt.Errorf("the transfer of %s does not keep each name's records together; the next will be sorted", z.fqdn())
 		}
-		next, z.written = cursor{serial: l.serial, host: h.addr}.String(), false
+		next = listedAt(h.addr, l.soa).String()
+		z.written = nil
 		return settled, nil
 	})
 	return next, err
@@ -61,7 +62,7 @@ type listing struct {
 	// gather holds all sets until the end.
 	gather bool
 
-	serial       uint32
+	soa          answer
 	begun, ended bool
 
 	pending []endpoint.Record
@@ -85,10 +86,11 @@ func (l *listing) handle(m *message) (more bool, err error) {
 func (l *listing) visit(a answer) error {
 	soa := a.recordType == dns.TypeSOA && a.name == l.apex
 	switch {
-	case l.ended, !l.begun && !soa, l.begun && soa && a.serial != l.serial:
+	case l.ended, !l.begun && !soa, l.begun && soa && a.serial != l.soa.serial:
 		return errNoTransfer
 	case !l.begun: // the apex's other records may come much later
-		l.begun, l.serial = true, a.serial
+		l.begun = true
+		l.soa = a
 		l.add(a.record())
 	case soa:
 		l.ended = true

@@ -3,7 +3,6 @@ package rfc2136_test
 import (
 	"errors"
 	"maps"
-	"os"
 	"slices"
 	"testing"
 
@@ -62,9 +61,7 @@ func TestSinceAsksForAListing(t *testing.T) {
 		_, beforeWrite := list(t, zone)
 		require.NoError(t, apply(t, zone, create("www")))
 		_, afterWrite := list(t, open(t, configFor(bind.Addr())))
-		bind.Kill()
-		require.NoError(t, os.Remove(bind.Path(apex+".zone.jnl")))
-		require.NoError(t, bind.Start())
+		require.NoError(t, bind.Restore())
 		assert.Equal(t, relist, since(t, zone, beforeWrite))
 		assert.Equal(t, relist, since(t, zone, afterWrite))
 	})

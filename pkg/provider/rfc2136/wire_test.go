@@ -66,7 +66,7 @@ func FuzzReply(f *testing.F) {
 			return
 		}
 		_ = (&chain{key: key}).verify(m, time.Now())
-		_, _ = (&difference{at: 1}).handle(m)
+		_, _ = newDifference(cursor{serial: 1, previous: 1}).handle(m)
 		_, _ = newListing("com", func(endpoint.Record) {}, false).handle(m)
 	})
 }

@@ -20,8 +20,8 @@ type zone struct {
 	apex string
 	// current is the index of the host in use.
 	current int
-	// written is set from a write until the next read.
-	written bool
+	// written has a trace of each update since the last read.
+	written []trace
 	// scattered is set once a transfer has shown that the server does not keep a name's records together.
 	scattered bool
 }
