@@ -6,8 +6,13 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"path"
+	"regexp"
 	"strconv"
+	"strings"
 )
 
 // Moto is an emulator of AWS. It takes any credentials.
@@ -15,6 +20,8 @@ type Moto struct {
 	*Server
 	// URL is the endpoint of all its services.
 	URL string
+
+	front *httptest.Server
 }
 
 // StartMoto starts moto without any zones.
@@ -24,11 +31,51 @@ func StartMoto() (*Moto, error) {
 		return nil, err
 	}
 	port := Port()
-	url := "http://" + Loopback(port)
-	if err := server.Launch(Answers(url+"/moto-api/"), "--host=127.0.0.1", "--port="+strconv.Itoa(port)); err != nil {
+	target := &url.URL{Scheme: "http", Host: Loopback(port)}
+	if err := server.Launch(Answers(target.String()+"/moto-api/"), "--host=127.0.0.1", "--port="+strconv.Itoa(port)); err != nil {
 		return nil, err
 	}
-	return &Moto{Server: server, URL: url}, nil
+	proxy := httputil.NewSingleHostReverseProxy(target)
+	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, err := io.ReadAll(r.Body)
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		r.Body = io.NopCloser(bytes.NewReader(withUpserts(body)))
+		proxy.ServeHTTP(w, r)
+	}))
+	return &Moto{Server: server, URL: front.URL, front: front}, nil
+}
+
+// Close stops moto and removes its folder.
+func (m *Moto) Close() {
+	m.front.Close()
+	m.Server.Close()
+}
+
+var changeElement = regexp.MustCompile(`(?s)<Change>.*?</Change>`)
+
+// withUpserts turns each CREATE of a set that the batch deletes into an UPSERT, which is as long.
+// Route 53 takes such a batch, but moto checks a CREATE against past changes and not against the zone.
+func withUpserts(batch []byte) []byte {
+	type key struct{ Name, Type, SetIdentifier string }
+	deleted := map[key]bool{}
+	return changeElement.ReplaceAllFunc(batch, func(element []byte) []byte {
+		var change struct {
+			Action string
+			Set    key `xml:"ResourceRecordSet"`
+		}
+		if xml.Unmarshal(element, &change) != nil {
+			return element
+		}
+		change.Set.Name = strings.TrimSuffix(strings.ReplaceAll(change.Set.Name, `\052`, "*"), ".")
+		if change.Action == "CREATE" && deleted[change.Set] {
+			return bytes.Replace(element, []byte("<Action>CREATE"), []byte("<Action>UPSERT"), 1)
+		}
+		deleted[change.Set] = change.Action == "DELETE"
+		return element
+	})
 }
 
 // Route53 sends a request to a path below /2013-04-01/hostedzone. It is a POST of in, as XML, or a

@@ -49,7 +49,7 @@ func TestLayers(t *testing.T) {
 		"/endpoint":       {},
 		"/source":         {"/endpoint"},
 		"/pkg/registry":   {"/endpoint"},
-		"/pkg/provider":   {"/endpoint"},
+		"/pkg/provider":   {"/endpoint", "/pkg/registry"},
 		"/pkg/plan":       {"/endpoint", "/pkg/registry"},
 		"/pkg/controller": {"/endpoint", "/source/...", "/pkg/registry", "/pkg/plan", "/pkg/provider"},
 		"/pkg/notify":     {"/pkg/internal/..."},

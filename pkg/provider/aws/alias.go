@@ -20,6 +20,12 @@ const (
 // impliedZone returns the hosted zone in which an alias looks for target unless it is told.
 func (z *zone) impliedZone(target string) string { return cmp.Or(serviceZone(target), z.id) }
 
+// targetZone returns the hosted zone in which an alias would look for the one value of r.
+func (z *zone) targetZone(r *endpoint.Record) string {
+	named, _ := r.Properties.Get(propertyTargetZone)
+	return cmp.Or(bareID(named), z.impliedZone(r.Values[0]))
+}
+
 // aliasProperties describes an alias the same way whether it is wanted or stored. It leaves out a
 // hosted zone that is implied, and health for CloudFront, where it cannot be evaluated.
 func (z *zone) aliasProperties(target, targetZone, health string) endpoint.ProviderSpecific {
@@ -38,8 +44,7 @@ func (z *zone) aliasTarget(r *endpoint.Record) (*types.AliasTarget, error) {
 	if len(r.Values) != 1 {
 		return nil, fmt.Errorf("an alias has one target, not %d", len(r.Values))
 	}
-	named, _ := r.Properties.Get(propertyTargetZone)
-	targetZone := cmp.Or(bareID(named), z.impliedZone(r.Values[0]))
+	targetZone := z.targetZone(r)
 
 	health := !z.account.config.IgnoreTargetHealth
 	if text, _ := r.Properties.Get(propertyTargetHealth); text != "" {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	sdk "github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/route53"
 	"github.com/aws/aws-sdk-go-v2/service/route53/types"
 
@@ -17,6 +16,9 @@ import (
 )
 
 func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
+	if err := z.routeOwnership(ctx, changes); err != nil {
+		return err
+	}
 	batch, written, err := z.batch(changes)
 	if err != nil {
 		return provider.Rejected(err)
@@ -25,9 +27,6 @@ func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 		return nil
 	}
 	err = z.send(ctx, batch)
-	if refusedToRecreate(err, batch) {
-		err = z.send(ctx, withUpserts(batch))
-	}
 	if err = z.weighDenial(err, len(changes)); err != nil {
 		return err
 	}
@@ -107,31 +106,4 @@ func (z *zone) weighDenial(err error, changes int) error {
 		z.denials = 0
 	}
 	return err
-}
-
-// refusedToRecreate reports whether the one complaint is that a set which the batch deletes exists.
-// Route 53 never says so. The moto emulator does, since it checks a CREATE against past changes.
-func refusedToRecreate(err error, batch []types.Change) bool {
-	r, refused := errors.AsType[*refusal](err)
-	return refused && !r.says("Tried to delete") && slices.ContainsFunc(batch, func(c types.Change) bool {
-		set := c.ResourceRecordSet
-		return c.Action == types.ChangeActionDelete &&
-			r.says(fmt.Sprintf("[name='%s.', type='%s'] but it already exists", decodeName(set.Name), set.Type))
-	})
-}
-
-// withUpserts turns each CREATE of a set that the batch deletes into an UPSERT, which leaves the
-// DELETE as the condition.
-func withUpserts(batch []types.Change) []types.Change {
-	deleted := map[endpoint.Key]bool{}
-	for i, c := range batch {
-		set := c.ResourceRecordSet
-		key := endpoint.Key{Name: decodeName(set.Name), Type: string(set.Type), SetIdentifier: sdk.ToString(set.SetIdentifier)}
-		if c.Action == types.ChangeActionDelete {
-			deleted[key] = true
-		} else if deleted[key] {
-			batch[i].Action = types.ChangeActionUpsert
-		}
-	}
-	return batch
 }

@@ -45,6 +45,9 @@ func (z *zone) chooseAlias(r *endpoint.Record) {
 	asked, told := r.Properties.Get(endpoint.AliasProperty)
 	toHost := len(r.Values) == 1 && endpoint.TargetType(r.Values[0]) == endpoint.RecordTypeCNAME
 	switch {
+	case toHost && z.kind == Private && z.targetZone(r) == cloudFrontZone:
+		// Route 53 takes no alias to CloudFront in a private zone.
+		r.Properties = r.Properties.With(endpoint.AliasProperty, "false")
 	case toHost && (asked == "true" || !told && !z.account.config.PreferCNAME && serviceZone(r.Values[0]) != ""):
 		r.TTL, r.Properties = 0, r.Properties.With(endpoint.AliasProperty, "true")
 	case told:

@@ -153,6 +153,8 @@ func (z *Zone) unfit(set *Set, sets []*Set) string {
 		return subject + " is not permitted at apex in zone " + z.Name
 	case len(set.Values) > maxSetValues, set.Type == "CNAME" && len(set.Values) > 1:
 		return subject + " has too many resource records"
+	case set.Failover == "PRIMARY" && set.AliasTarget == nil && set.HealthCheckID == "":
+		return "A non-alias primary ResourceRecordSet must have an associated health check. No changes made."
 	}
 	for i, value := range set.Values {
 		if !validValue(set.Type, value) || slices.Contains(set.Values[:i], value) {
@@ -193,6 +195,8 @@ func (z *Zone) unfitAlias(set *Set, sets []*Set) string {
 		return subject + ", but an alias cannot be a multivalue answer"
 	case alias.HostedZoneID == "Z2FDTNDATAQYW2" && alias.EvaluateTargetHealth:
 		return subject + ", but the health of a CloudFront distribution cannot be evaluated"
+	case alias.HostedZoneID == "Z2FDTNDATAQYW2" && z.Private:
+		return subject + ", but a private zone cannot have an alias to a CloudFront distribution"
 	case alias.HostedZoneID != z.ID:
 	case !within(alias.DNSName, z.Name):
 		return subject + ", but the alias target name does not lie within the target zone"

@@ -1,0 +1,60 @@
+package aws
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/pkg/provider"
+	"github.com/hostmaster-dns/hostmaster/pkg/registry"
+)
+
+// routeOwnership gives each new ownership record a routing policy that Route 53 accepts for a TXT set.
+// The record comes with the properties of the set that it owns.
+func (z *zone) routeOwnership(ctx context.Context, changes []endpoint.Change) error {
+	for _, change := range changes {
+		for _, edit := range change.Edits {
+			if !edit.Ownership || edit.New == nil {
+				continue
+			}
+			properties, err := z.ownershipRouting(ctx, edit.New)
+			if err != nil {
+				return err
+			}
+			edit.New.Properties = properties
+		}
+	}
+	return nil
+}
+
+// ownershipRouting deals with failover. A PRIMARY set needs a health check unless it is an alias, and
+// an ownership record is none. At the usual name it must be a failover set all the same, since
+// ExternalDNS would write the SECONDARY's there and one name has one policy. So it is refused, which
+// leads to the fallback name. There the sets are weighted, unless the name has failover sets already.
+func (z *zone) ownershipRouting(ctx context.Context, set *endpoint.Record) (endpoint.ProviderSpecific, error) {
+	role, _ := set.Properties.Get(propertyFailover)
+	if role != "" && registry.Reserved(set.Name) {
+		present, err := z.Read(ctx, set.Name, endpoint.RecordTypeTXT)
+		if err != nil {
+			return nil, err
+		}
+		othersFailOver := slices.ContainsFunc(present, func(other endpoint.Record) bool {
+			_, failsOver := other.Properties.Get(propertyFailover)
+			return failsOver && other.SetIdentifier != set.SetIdentifier
+		})
+		if !othersFailOver {
+			return endpoint.ProviderSpecific{{Name: propertyWeight, Value: "0"}}, nil
+		}
+	}
+	if !strings.EqualFold(strings.TrimSpace(role), "PRIMARY") {
+		// A health check does nothing for an ownership record, and would be left on it when it is replaced.
+		isHealthCheck := func(property endpoint.ProviderSpecificProperty) bool { return property.Name == propertyHealthCheck }
+		return slices.DeleteFunc(slices.Clone(set.Properties), isHealthCheck), nil
+	}
+	if check, _ := set.Properties.Get(propertyHealthCheck); check == "" {
+		return nil, provider.Rejected(fmt.Errorf("%s TXT: a PRIMARY set that is no alias needs the annotation aws-health-check-id", set.Name))
+	}
+	return set.Properties, nil
+}
