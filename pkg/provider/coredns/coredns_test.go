@@ -117,7 +117,7 @@ func TestStoredLayout(t *testing.T) {
 
 func TestEntriesThatOthersWrote(t *testing.T) {
 	s := openStore(t, startEtcd(t), Config{})
-	s.put("www/0a", `{"host":"192.0.2.1","text":"\"mark\"","priority":10,"targetstrip":1}`)
+	s.put("www/0a", `{"host":"192.0.2.1","text":"\"owned\"","priority":10,"targetstrip":1}`)
 	s.put("www/eu/x/y", `{"host":"LB.example.net.","ttl":60,"targetstrip":2}`)
 	s.put("bare", `{"host":"2001:DB8::0:1"}`)
 	s.put("mail/0a", `{"host":"mx.example.net","mail":true,"targetstrip":1}`)
@@ -130,11 +130,11 @@ func TestEntriesThatOthersWrote(t *testing.T) {
 		"eu.www.example.com 60 CNAME lb.example.net",
 		"mail.example.com MX mx.example.net",
 		"www.example.com A 192.0.2.1",
-		`www.example.com TXT "mark"`,
+		`www.example.com TXT "owned"`,
 	}, lines)
 
 	require.NoError(t, s.set("A"))
-	assert.Contains(t, s.raw(), `{"priority":10,"text":"\"mark\"","targetstrip":1}`, "the other half of the entry stays")
+	assert.Contains(t, s.raw(), `{"priority":10,"text":"\"owned\"","targetstrip":1}`, "the other half of the entry stays")
 	require.NoError(t, s.set("TXT"))
 	assert.Len(t, s.raw(), 6)
 }
@@ -142,7 +142,7 @@ func TestEntriesThatOthersWrote(t *testing.T) {
 func TestMoreCopiesThanFitATransaction(t *testing.T) {
 	s := openStore(t, startEtcd(t), Config{})
 	for i := range 2 * maxOperations {
-		s.put(fmt.Sprintf("www/%08x", i), `{"text":"\"mark\"","targetstrip":1}`)
+		s.put(fmt.Sprintf("www/%08x", i), `{"text":"\"owned\"","targetstrip":1}`)
 	}
 	require.NoError(t, s.set("TXT", `"new"`))
 	assert.Equal(t, []string{`{"text":"\"new\"","targetstrip":1}`}, s.raw())

@@ -86,9 +86,9 @@ func (c *trial) plan(name string, wanted ...endpoint.Record) endpoint.Change {
 		if set.Type == endpoint.RecordTypeTXT {
 			continue
 		}
-		mark := ownershipTXT(owner)
-		mark.Name, mark.SetIdentifier, mark.Properties = c.ownershipName(name, set.Type), set.SetIdentifier, slices.Clone(set.Properties)
-		if edit, needed := c.edit(mark); needed {
+		ownership := ownershipTXT(owner)
+		ownership.Name, ownership.SetIdentifier, ownership.Properties = c.ownershipName(name, set.Type), set.SetIdentifier, slices.Clone(set.Properties)
+		if edit, needed := c.edit(ownership); needed {
 			edit.Ownership = true
 			first = append(first, edit)
 		} else {
@@ -101,8 +101,8 @@ func (c *trial) plan(name string, wanted ...endpoint.Record) endpoint.Change {
 		}
 		deletions = append(deletions, endpoint.Edit{Old: old.Clone()})
 		key.Name, key.Type = c.ownershipName(name, key.Type), endpoint.RecordTypeTXT
-		if mark, ok := c.mirror[key]; ok {
-			last = append(last, endpoint.Edit{Old: mark.Clone(), Ownership: true})
+		if ownership, ok := c.mirror[key]; ok {
+			last = append(last, endpoint.Edit{Old: ownership.Clone(), Ownership: true})
 		}
 	}
 	change.Edits = slices.Concat(first, deletions, middle, last)
