@@ -3,9 +3,9 @@ package cli
 import (
 	"context"
 	"slices"
-	"strconv"
 	"strings"
 
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/aws"
 )
@@ -33,11 +33,11 @@ func (f *awsFlags) bind(s *section) {
 		Default("true").BoolVar(&f.targetHealth)
 
 	s.Flag("aws-batch-change-size", "The most deletions and creations in one batch.").
-		Default(strconv.Itoa(aws.MaxBatchChanges)).IntVar(&c.BatchChanges)
+		Default("1000").IntVar(&c.BatchChanges)
 	s.Flag("aws-batch-change-size-values", "The most record values in one batch.").
-		Default(strconv.Itoa(aws.MaxBatchValues)).IntVar(&c.BatchValues)
+		Default("1000").IntVar(&c.BatchValues)
 	s.Flag("aws-batch-change-size-bytes", "The most bytes of record values in one batch.").
-		Default(strconv.Itoa(aws.MaxBatchBytes)).IntVar(&c.BatchBytes)
+		Default("32000").IntVar(&c.BatchBytes)
 	s.Flag("aws-batch-change-interval", "The least time between two batches to one zone. Route 53's rate limits are kept without it.").
 		Default("0s").DurationVar(&c.BatchInterval)
 	s.Ignored("aws-api-retries", kindValue, "a failed call is tried again, with back-off, until it succeeds")
@@ -50,7 +50,11 @@ func (f *awsFlags) build(ctx context.Context, env providerEnv) (provider.Provide
 	c.ZoneType = aws.ZoneType(strings.ToLower(strings.TrimSpace(f.zoneType)))
 	c.AssumeRole, c.ExternalID = strings.TrimSpace(c.AssumeRole), strings.TrimSpace(c.ExternalID)
 	c.Profiles, c.ZoneTags = commaLists(c.Profiles), commaLists(c.ZoneTags)
-	return aws.New(ctx, c)
+	p, err := aws.New(ctx, c)
+	if err != nil {
+		return nil, awsFields().Reword(err)
+	}
+	return p, nil
 }
 
 // commaLists is [endpoint.SplitList] for items that may hold spaces.
@@ -60,4 +64,14 @@ func commaLists(values []string) []string {
 		items[i] = strings.TrimSpace(items[i])
 	}
 	return slices.DeleteFunc(items, func(item string) bool { return item == "" })
+}
+
+// awsFields gives the flag for each field that the provider's errors name.
+func awsFields() option.Flags {
+	return option.Flags{
+		"ZoneType":     "--aws-zone-type",
+		"BatchChanges": "--aws-batch-change-size",
+		"BatchValues":  "--aws-batch-change-size-values",
+		"BatchBytes":   "--aws-batch-change-size-bytes",
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/azure"
 )
@@ -36,8 +37,22 @@ func (f *azureFlags) build(_ context.Context, env providerEnv) (provider.Provide
 	account.SubscriptionID = cmp.Or(f.subscription, account.SubscriptionID)
 	account.ResourceGroup = cmp.Or(f.group, account.ResourceGroup)
 	account.ManagedIdentityID = cmp.Or(f.identity, account.ManagedIdentityID)
-	return azure.New(azure.Config{
+	p, err := azure.New(azure.Config{
 		Account: account, Private: env.Name == azurePrivate, QuotaShare: f.quotaShare,
 		ZoneIDs: env.ZoneIDs, ZoneNames: env.ZoneNames, DomainFilter: env.Domains, WrapTransport: env.WrapTransport,
 	})
+	if err != nil {
+		return nil, azureFields().Reword(err)
+	}
+	return p, nil
+}
+
+// azureFields gives the flag for each field that the provider's errors name.
+func azureFields() option.Flags {
+	return option.Flags{
+		"SubscriptionID": "--azure-subscription-id",
+		"ResourceGroup":  "--azure-resource-group",
+		"QuotaShare":     "--azure-quota-share",
+		"ZoneNames":      "--zone-name-filter",
+	}
 }

@@ -3,9 +3,9 @@ package cli
 import (
 	"context"
 	"errors"
-	"strconv"
 	"strings"
 
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/cloudflare"
 )
@@ -17,7 +17,7 @@ func (f *cloudflareFlags) bind(s *section) {
 	s.Flag("cloudflare-proxied", "Send traffic through Cloudflare's proxy, unless an annotation says otherwise.").BoolVar(&c.Proxied)
 	s.Flag("cloudflare-record-comment", "The comment on records whose Ingress gives none.").PlaceHolder("TEXT").StringVar(&c.Comment)
 	s.Flag("cloudflare-dns-records-per-page", "How many records to read with one request.").
-		Default(strconv.Itoa(cloudflare.MaxPerPage)).IntVar(&c.PerPage)
+		Default("5000").IntVar(&c.PerPage)
 	s.Flag("batch-change-size", "The most records in one batch, or 0 for as many as the zone's plan allows.").Default("0").IntVar(&c.BatchSize)
 	s.Flag("batch-change-interval", "The least time between two batches to one zone. Cloudflare's rate limit is kept without it.").
 		Default("0s").DurationVar(&c.BatchInterval)
@@ -41,5 +41,18 @@ func (f *cloudflareFlags) build(_ context.Context, env providerEnv) (provider.Pr
 	if c.Token == "" && c.TokenFile == "" && (c.Key == "" || c.Email == "") {
 		return nil, errors.New("--provider=cloudflare needs CF_API_TOKEN, or CF_API_KEY with CF_API_EMAIL")
 	}
-	return cloudflare.New(c)
+	p, err := cloudflare.New(c)
+	if err != nil {
+		return nil, cloudflareFields().Reword(err)
+	}
+	return p, nil
+}
+
+// cloudflareFields gives the flag for each field that the provider's errors name.
+func cloudflareFields() option.Flags {
+	return option.Flags{
+		"PerPage":   "--cloudflare-dns-records-per-page",
+		"BatchSize": "--batch-change-size",
+		"BaseURL":   "CLOUDFLARE_BASE_URL",
+	}
 }

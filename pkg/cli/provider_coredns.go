@@ -2,10 +2,10 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/coredns"
 )
@@ -17,7 +17,7 @@ type corednsFlags struct {
 
 func (f *corednsFlags) bind(s *section) {
 	s.Flag("coredns-prefix", "The path of the records in etcd, which the variable ETCD_URLS locates.").
-		Default(coredns.DefaultPrefix).PlaceHolder("PATH").StringVar(&f.prefix)
+		Default("/skydns/").PlaceHolder("PATH").StringVar(&f.prefix)
 	s.Flag("coredns-strictly-owned", "Write the owner ID into each entry and see no others, so that clusters can share a name.").
 		BoolVar(&f.strictlyOwned)
 }
@@ -41,7 +41,7 @@ func (f *corednsFlags) build(_ context.Context, env providerEnv) (_ provider.Pro
 	}
 	p, err := coredns.New(config)
 	if err != nil {
-		return nil, fmt.Errorf("ETCD_URLS, ETCD_USERNAME or ETCD_PASSWORD: %w", err)
+		return nil, option.Flags{"URLs": "ETCD_URLS", "Username": "ETCD_USERNAME", "Password": "ETCD_PASSWORD"}.Reword(err)
 	}
 	env.Go(func(ctx context.Context) error {
 		<-ctx.Done()

@@ -2,10 +2,8 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"net/url"
 
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/google"
 )
@@ -25,13 +23,21 @@ func (f *googleFlags) bind(s *section) {
 
 func (f *googleFlags) build(ctx context.Context, env providerEnv) (provider.Provider, error) {
 	config := f.config
-	if config.BatchSize < 0 {
-		return nil, fmt.Errorf("--google-batch-change-size is %d: use 0 or more", config.BatchSize)
-	}
-	if u, err := url.Parse(config.Endpoint); config.Endpoint != "" && (err != nil || u.Host == "") {
-		return nil, errors.New("--google-endpoint is not a URL such as https://dns.googleapis.com")
-	}
 	config.ZoneIDs, config.WrapTransport = env.ZoneIDs, env.WrapTransport
 	config.Domains = env.Domains
-	return google.New(ctx, config)
+	p, err := google.New(ctx, config)
+	if err != nil {
+		return nil, googleFields().Reword(err)
+	}
+	return p, nil
+}
+
+// googleFields gives the flag for each field that the provider's errors name.
+func googleFields() option.Flags {
+	return option.Flags{
+		"Project":    "--google-project",
+		"Visibility": "--google-zone-visibility",
+		"BatchSize":  "--google-batch-change-size",
+		"Endpoint":   "--google-endpoint",
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/inmemory"
 )
@@ -28,7 +29,7 @@ func (f *inmemoryFlags) build(_ context.Context, env providerEnv) (provider.Prov
 	}
 	p, err := inmemory.New(f.config)
 	if err != nil {
-		return nil, fmt.Errorf("--inmemory-zone or --serve-dns-nameserver: %w", err)
+		return nil, option.Flags{"Zones": "--inmemory-zone", "NameServers": "--serve-dns-nameserver"}.Reword(err)
 	}
 	if f.addr != "" && env.Serving {
 		server, err := p.Listen(f.addr)

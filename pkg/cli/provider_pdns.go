@@ -3,9 +3,9 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/pdns"
 )
@@ -17,8 +17,8 @@ type pdnsFlags struct {
 
 func (f *pdnsFlags) bind(s *section) {
 	s.Flag("pdns-server", "The server's API, with any path that a proxy puts before /api/v1.").
-		Default(pdns.DefaultServer).PlaceHolder("URL").StringVar(&f.config.Server)
-	s.Flag("pdns-server-id", "The server's ID, if a proxy serves several.").Default(pdns.DefaultServerID).PlaceHolder("ID").StringVar(&f.config.ServerID)
+		Default("http://localhost:8081").PlaceHolder("URL").StringVar(&f.config.Server)
+	s.Flag("pdns-server-id", "The server's ID, if a proxy serves several.").Default("localhost").PlaceHolder("ID").StringVar(&f.config.ServerID)
 	s.Flag("pdns-api-key", "The server's api-key.").PlaceHolder("SECRET").StringVar(&f.config.APIKey)
 	s.Flag("pdns-skip-tls-verify", "Accept any certificate of the server.").BoolVar(&f.skipVerify)
 }
@@ -33,7 +33,7 @@ func (f *pdnsFlags) build(_ context.Context, env providerEnv) (_ provider.Provid
 	f.config.TLS.InsecureSkipVerify, f.config.WrapTransport = f.skipVerify, env.WrapTransport
 	p, err := pdns.New(f.config)
 	if err != nil {
-		return nil, fmt.Errorf("--pdns-server: %w", err)
+		return nil, option.Flags{"Server": "--pdns-server", "APIKey": "--pdns-api-key"}.Reword(err)
 	}
 	return p, nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/rfc2136"
 )
@@ -62,5 +63,29 @@ func (f *rfc2136Flags) build(_ context.Context, env providerEnv) (_ provider.Pro
 		}
 		config.TLS.InsecureSkipVerify = f.skipVerify
 	}
-	return rfc2136.New(config)
+	p, err := rfc2136.New(config)
+	if err != nil {
+		return nil, rfc2136Fields().Reword(err)
+	}
+	return p, nil
+}
+
+// rfc2136Fields gives the flag for each field that the provider's errors name.
+func rfc2136Fields() option.Flags {
+	return option.Flags{
+		"Hosts":               "--rfc2136-host",
+		"Port":                "--rfc2136-port",
+		"Zones":               "--rfc2136-zone",
+		"Balance":             "--rfc2136-load-balancing-strategy",
+		"MinTTL":              "--rfc2136-min-ttl",
+		"BatchSize":           "--rfc2136-batch-change-size",
+		"Key.Name":            "--rfc2136-tsig-keyname",
+		"Key.Algorithm":       "--rfc2136-tsig-secret-alg",
+		"Key.Secret":          "--rfc2136-tsig-secret",
+		"Kerberos":            "--rfc2136-gss-tsig",
+		"Kerberos.Username":   "--rfc2136-kerberos-username",
+		"Kerberos.Password":   "--rfc2136-kerberos-password",
+		"Kerberos.Realm":      "--rfc2136-kerberos-realm",
+		"Kerberos.ConfigFile": "$KRB5_CONFIG",
+	}
 }

@@ -2,9 +2,9 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"time"
 
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/webhook"
 )
@@ -15,7 +15,7 @@ type webhookFlags struct {
 }
 
 func (f *webhookFlags) bind(s *section) {
-	s.Flag("webhook-provider-url", "Where the plugin listens.").Default(webhook.DefaultURL).PlaceHolder("URL").StringVar(&f.url)
+	s.Flag("webhook-provider-url", "Where the plugin listens.").Default("http://localhost:8888").PlaceHolder("URL").StringVar(&f.url)
 	s.Flag("webhook-provider-read-timeout", "A call of the plugin may take as long as the two timeouts together.").
 		Default("5s").DurationVar(&f.read)
 	s.Flag("webhook-provider-write-timeout", "The other of the two timeouts.").Default("10s").DurationVar(&f.write)
@@ -24,7 +24,7 @@ func (f *webhookFlags) bind(s *section) {
 func (f *webhookFlags) build(_ context.Context, env providerEnv) (provider.Provider, error) {
 	p, err := webhook.New(webhook.Config{URL: f.url, Timeout: f.read + f.write, WrapTransport: env.WrapTransport})
 	if err != nil {
-		return nil, fmt.Errorf("--webhook-provider-url: %w", err)
+		return nil, option.Flags{"URL": "--webhook-provider-url"}.Reword(err)
 	}
 	return p, nil
 }

@@ -17,15 +17,16 @@ import (
 	sdk "github.com/aws/aws-sdk-go-v2/aws"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/unlisted"
 )
 
 // The limits of Route 53 on one batch.
 const (
-	MaxBatchChanges = 1000
-	MaxBatchValues  = 1000
-	MaxBatchBytes   = 32000
+	maxBatchChanges = 1000
+	maxBatchValues  = 1000
+	maxBatchBytes   = 32000
 )
 
 // ZoneType tells public hosted zones from private ones.
@@ -86,10 +87,10 @@ type Provider struct {
 // New loads the SDK's configuration for each profile. It sends no request.
 func New(ctx context.Context, config Config) (*Provider, error) {
 	if !slices.Contains([]ZoneType{"", Public, Private}, config.ZoneType) {
-		return nil, fmt.Errorf("the zone type %q is neither public nor private", config.ZoneType)
+		return nil, option.Errorf("%s: %q is neither public nor private", option.Field("ZoneType"), config.ZoneType)
 	}
 	if min(config.BatchChanges, config.BatchValues, config.BatchBytes) < 0 {
-		return nil, errors.New("a batch size is negative")
+		return nil, option.Errorf("%s, %s and %s must not be negative", option.Field("BatchChanges"), option.Field("BatchValues"), option.Field("BatchBytes"))
 	}
 	profiles := slices.Compact(slices.Sorted(slices.Values(config.Profiles)))
 	if len(profiles) == 0 {

@@ -47,9 +47,9 @@ func (z *zone) Info() provider.ZoneInfo {
 	info := provider.ZoneInfo{
 		ID: z.id, Name: z.apex, Atomic: true, Conditional: true, DefaultTTL: defaultTTL, SetIdentifiers: true,
 		Limits: []provider.Limit{
-			limit(config.BatchChanges, MaxBatchChanges, func(*endpoint.Record) int { return 1 }),
-			limit(config.BatchValues, MaxBatchValues, func(r *endpoint.Record) int { return len(r.Values) }),
-			limit(config.BatchBytes, MaxBatchBytes, valueBytes),
+			limit(config.BatchChanges, maxBatchChanges, func(*endpoint.Record) int { return 1 }),
+			limit(config.BatchValues, maxBatchValues, func(r *endpoint.Record) int { return len(r.Values) }),
+			limit(config.BatchBytes, maxBatchBytes, valueBytes),
 		},
 	}
 	if z.kind == Private {

@@ -129,10 +129,10 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 func TestBadConfigNamesWhatToSet(t *testing.T) {
 	t.Parallel()
 	for want, spoil := range map[string]func(*azure.Config){
-		"--azure-subscription-id":      func(c *azure.Config) { c.SubscriptionID = "" },
-		"--azure-resource-group":       func(c *azure.Config) { c.ResourceGroup = "" },
-		"--azure-quota-share":          func(c *azure.Config) { c.QuotaShare = -1 },
-		"--zone-name-filter":           func(c *azure.Config) { c.ZoneNames = []string{"a..b"} },
+		"SubscriptionID":               func(c *azure.Config) { c.SubscriptionID = "" },
+		"ResourceGroup":                func(c *azure.Config) { c.ResourceGroup = "" },
+		"QuotaShare":                   func(c *azure.Config) { c.QuotaShare = -1 },
+		"ZoneNames":                    func(c *azure.Config) { c.ZoneNames = []string{"a..b"} },
 		`cloud "Mars" is unknown`:      func(c *azure.Config) { c.Cloud = "Mars" },
 		"resourceManagerEndpoint":      func(c *azure.Config) { c.Cloud = "AzureStackCloud" },
 		"useWorkloadIdentityExtension": func(c *azure.Config) { c.Credential = nil },

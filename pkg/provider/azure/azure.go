@@ -6,8 +6,6 @@ package azure
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"net/http"
 	"time"
 
@@ -15,6 +13,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/arm"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/cloudhttp"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/pace"
 )
@@ -58,16 +57,16 @@ type Provider struct {
 func New(cfg Config) (*Provider, error) {
 	switch {
 	case cfg.SubscriptionID == "":
-		return nil, errors.New("set subscriptionId in the Azure configuration file, or --azure-subscription-id")
+		return nil, option.Errorf("set subscriptionId in the Azure configuration file, or %s", option.Field("SubscriptionID"))
 	case cfg.ResourceGroup == "":
-		return nil, errors.New("set resourceGroup in the Azure configuration file, or --azure-resource-group")
+		return nil, option.Errorf("set resourceGroup in the Azure configuration file, or %s", option.Field("ResourceGroup"))
 	case !(cfg.QuotaShare >= 0 && cfg.QuotaShare <= maxQuotaShare):
-		return nil, fmt.Errorf("--azure-quota-share is %v: use a number between 0 and %d", cfg.QuotaShare, maxQuotaShare)
+		return nil, option.Errorf("%s is %v: use a number between 0 and %d", option.Field("QuotaShare"), cfg.QuotaShare, maxQuotaShare)
 	}
 	cfg.QuotaShare = cmp.Or(cfg.QuotaShare, 1)
 	zoneNames, err := endpoint.NewDomainFilter(cfg.ZoneNames, nil)
 	if err != nil {
-		return nil, fmt.Errorf("--zone-name-filter: %w", err)
+		return nil, option.Errorf("%s: %w", option.Field("ZoneNames"), err)
 	}
 	public, private, err := connect(cfg)
 	if err != nil {

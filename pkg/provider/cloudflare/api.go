@@ -3,10 +3,8 @@ package cloudflare
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strconv"
 	"time"
@@ -47,9 +45,6 @@ func newAPI(config Config) (*api, error) {
 	client := cloudhttp.NewClient(0, config.WrapTransport)
 	options := []option.RequestOption{option.WithEnvironmentProduction(), option.WithHTTPClient(client), option.WithMaxRetries(0)}
 	if config.BaseURL != "" {
-		if base, err := url.Parse(config.BaseURL); err != nil || base.Host == "" {
-			return nil, errors.New("the base URL is not of the form https://host/path")
-		}
 		options = append(options, option.WithBaseURL(config.BaseURL))
 	}
 	a.zones.Options, a.records.Options = options, options
@@ -111,12 +106,12 @@ func fetchPage[T any](ctx context.Context, a *api, number, perPage int, op opera
 func search[T any](ctx context.Context, a *api, op operation, filters ...option.RequestOption) ([]T, error) {
 	var items []T
 	for number := 1; ; number++ {
-		page, err := fetchPage[T](ctx, a, number, MaxPerPage, op, filters...)
+		page, err := fetchPage[T](ctx, a, number, maxPerPage, op, filters...)
 		if err != nil {
 			return nil, err
 		}
 		items = append(items, page.Result...)
-		if len(page.Result) < cmp.Or(page.Info.PerPage, MaxPerPage) {
+		if len(page.Result) < cmp.Or(page.Info.PerPage, maxPerPage) {
 			return items, nil
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"sync"
 	"time"
@@ -17,12 +18,13 @@ import (
 	"github.com/cloudflare/cloudflare-go/v7/option"
 	"github.com/cloudflare/cloudflare-go/v7/zones"
 
+	configoption "github.com/hostmaster-dns/hostmaster/internal/option"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/unlisted"
 )
 
-// MaxPerPage is the largest page of records that Cloudflare gives.
-const MaxPerPage = 5000
+// maxPerPage is the largest page of records that Cloudflare gives.
+const maxPerPage = 5000
 
 const minPerPage, zonesPerPage = 5, 50
 
@@ -43,7 +45,7 @@ type Config struct {
 	Proxied bool
 	Comment string
 
-	// PerPage is the size of a page of records, by default MaxPerPage.
+	// PerPage is the size of a page of records, by default 5,000.
 	PerPage int
 	// BatchSize lowers the limit that a zone's plan sets on the operations in one batch.
 	BatchSize int
@@ -63,12 +65,15 @@ type Provider struct {
 
 // New checks config. It sends no request.
 func New(config Config) (*Provider, error) {
-	config.PerPage = cmp.Or(config.PerPage, MaxPerPage)
-	if config.PerPage < minPerPage || config.PerPage > MaxPerPage {
-		return nil, fmt.Errorf("a page holds %d to %d records, not %d", minPerPage, MaxPerPage, config.PerPage)
+	config.PerPage = cmp.Or(config.PerPage, maxPerPage)
+	if config.PerPage < minPerPage || config.PerPage > maxPerPage {
+		return nil, configoption.Errorf("%s: a page holds %d to %d records, not %d", configoption.Field("PerPage"), minPerPage, maxPerPage, config.PerPage)
 	}
 	if config.BatchSize < 0 {
-		return nil, errors.New("the batch size is negative")
+		return nil, configoption.Errorf("%s must not be negative", configoption.Field("BatchSize"))
+	}
+	if base, err := url.Parse(config.BaseURL); config.BaseURL != "" && (err != nil || base.Host == "") {
+		return nil, configoption.Errorf("%s is not of the form https://host/path", configoption.Field("BaseURL"))
 	}
 	config.ZoneIDs = slices.Compact(slices.Sorted(slices.Values(config.ZoneIDs)))
 	api, err := newAPI(config)

@@ -111,7 +111,7 @@ func TestBadConfig(t *testing.T) {
 		"no such file":         {TokenFile: filepath.Join(t.TempDir(), "absent")},
 		"5 to 5000":            {Token: "token", PerPage: 5001},
 		"negative":             {Token: "token", BatchSize: -1},
-		"base URL":             {Token: "token", BaseURL: "localhost"},
+		"BaseURL is not":       {Token: "token", BaseURL: "localhost"},
 	} {
 		_, err := cloudflare.New(config)
 		assert.ErrorContains(t, err, want)

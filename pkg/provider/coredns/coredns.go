@@ -20,14 +20,13 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/timeout"
 )
 
-// DefaultPrefix is the default of [Config.Prefix].
-const DefaultPrefix = "/skydns/"
-
 const (
+	defaultPrefix  = "/skydns/"
 	defaultURL     = "http://localhost:2379"
 	defaultTimeout = 15 * time.Second
 	// keepAlive finds a dead connection under an idle watch. etcd allows one ping in five seconds.
@@ -41,7 +40,7 @@ type Config struct {
 	Username, Password string
 	// TLS is for https. It is nil for the system's certificate authorities.
 	TLS *tls.Config
-	// Prefix is the path option of the CoreDNS plugin.
+	// Prefix is the path option of the CoreDNS plugin. The default is /skydns/.
 	Prefix string
 	// Owner, if set, is written into every entry, and the entries of others are neither seen nor
 	// changed. Several clusters can then each add their addresses to one name.
@@ -70,17 +69,17 @@ func New(cfg Config) (*Provider, error) {
 	for i, text := range urls {
 		u, err := url.Parse(text)
 		if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil {
-			return nil, errors.New("each URL of etcd must have the form http://HOST:PORT or https://HOST:PORT")
+			return nil, option.Errorf("each of %s must have the form http://HOST:PORT or https://HOST:PORT", option.Field("URLs"))
 		}
 		if scheme = cmp.Or(scheme, u.Scheme); u.Scheme != scheme {
-			return nil, errors.New("the URLs of etcd mix http and https")
+			return nil, option.Errorf("%s must not mix http and https", option.Field("URLs"))
 		}
 		urls[i] = scheme + "://" + u.Host
 	}
 	if (cfg.Username == "") != (cfg.Password == "") {
-		return nil, errors.New("the user name and the password of etcd go together")
+		return nil, option.Errorf("%s and %s go together", option.Field("Username"), option.Field("Password"))
 	}
-	p := &Provider{timeout: cmp.Or(cfg.Timeout, defaultTimeout), layout: newLayout(cmp.Or(cfg.Prefix, DefaultPrefix), cfg.Owner)}
+	p := &Provider{timeout: cmp.Or(cfg.Timeout, defaultTimeout), layout: newLayout(cmp.Or(cfg.Prefix, defaultPrefix), cfg.Owner)}
 	p.client = clientv3.Config{
 		Endpoints: urls, Username: cfg.Username, Password: cfg.Password, Logger: zap.NewNop(),
 		DialTimeout: p.timeout, DialKeepAliveTime: keepAlive, DialKeepAliveTimeout: p.timeout,

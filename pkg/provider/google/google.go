@@ -9,6 +9,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -18,9 +19,10 @@ import (
 	"cloud.google.com/go/auth/httptransport"
 	"cloud.google.com/go/compute/metadata"
 	dns "google.golang.org/api/dns/v1"
-	"google.golang.org/api/option"
+	apioption "google.golang.org/api/option"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/cloudhttp"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/pace"
 )
@@ -65,7 +67,13 @@ type Provider struct {
 // New finds the credentials and the project. It does not call Cloud DNS.
 func New(ctx context.Context, cfg Config) (*Provider, error) {
 	if !slices.Contains([]string{"", "public", "private", "both"}, cfg.Visibility) {
-		return nil, fmt.Errorf("--google-zone-visibility is %q: use public, private or both", cfg.Visibility)
+		return nil, option.Errorf("%s is %q: use public, private or both", option.Field("Visibility"), cfg.Visibility)
+	}
+	if cfg.BatchSize < 0 {
+		return nil, option.Errorf("%s is %d: use 0 or more", option.Field("BatchSize"), cfg.BatchSize)
+	}
+	if u, err := url.Parse(cfg.Endpoint); cfg.Endpoint != "" && (err != nil || u.Host == "") {
+		return nil, option.Errorf("%s is not a URL such as https://dns.googleapis.com", option.Field("Endpoint"))
 	}
 	client, err := newClient(cfg)
 	if err != nil {
@@ -75,10 +83,10 @@ func New(ctx context.Context, cfg Config) (*Provider, error) {
 		ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 		defer cancel()
 		if cfg.Project, err = metadata.NewClient(nil).GetWithContext(ctx, "project/project-id"); err != nil {
-			return nil, fmt.Errorf("set --google-project, since the metadata server gave no project: %w", err)
+			return nil, option.Errorf("set %s, since the metadata server gave no project: %w", option.Field("Project"), err)
 		}
 	}
-	api, err := dns.NewService(ctx, option.WithHTTPClient(client))
+	api, err := dns.NewService(ctx, apioption.WithHTTPClient(client))
 	if err != nil {
 		return nil, err
 	}

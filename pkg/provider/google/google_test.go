@@ -64,7 +64,7 @@ func TestZonesAreFiltered(t *testing.T) {
 	assert.Equal(t, []string{"old", "outside"}, zoneIDs(t, open(t, fake, google.Config{ZoneIDs: []string{"outside", "772"}})))
 
 	_, err := google.New(t.Context(), google.Config{Visibility: "internal", Project: clouddns.Project, Credentials: clouddns.Credentials()})
-	assert.ErrorContains(t, err, "--google-zone-visibility")
+	assert.ErrorContains(t, err, "Visibility is")
 }
 
 func TestZonesThatHoldNoRecordsAreLeftOut(t *testing.T) {
@@ -119,7 +119,7 @@ func TestDefaultCredentials(t *testing.T) {
 		assert.Equal(t, []string{"example-com"}, zoneIDs(t, signIn(t, clouddns.Project)))
 
 		_, err := google.New(t.Context(), google.Config{Endpoint: server.URL})
-		assert.ErrorContains(t, err, "set --google-project")
+		assert.ErrorContains(t, err, "set Project")
 	})
 	t.Run("a refused key is a denial on one line", func(t *testing.T) {
 		isolate(t, server)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 )
 
@@ -31,11 +32,11 @@ type Provider struct {
 func New(cfg Config) (*Provider, error) {
 	apexes, err := parseNames("zone", cfg.Zones)
 	if err != nil {
-		return nil, err
+		return nil, option.Errorf("%s: %w", option.Field("Zones"), err)
 	}
 	servers, err := parseNames("name server", cfg.NameServers)
 	if err != nil {
-		return nil, err
+		return nil, option.Errorf("%s: %w", option.Field("NameServers"), err)
 	}
 	slices.SortStableFunc(apexes, func(a, b string) int { return len(b) - len(a) })
 	p := &Provider{}

@@ -12,14 +12,15 @@ import (
 	"time"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/jsonapi"
 )
 
 // The defaults of [Config].
 const (
-	DefaultServer   = "http://localhost:8081"
-	DefaultServerID = "localhost"
+	defaultServer   = "http://localhost:8081"
+	defaultServerID = "localhost"
 )
 
 const callTimeout = time.Minute
@@ -27,8 +28,9 @@ const callTimeout = time.Minute
 // Config says where the server is. Only APIKey is required.
 type Config struct {
 	// Server is the URL of the web server, with any path that a proxy puts before /api/v1.
+	// The default is http://localhost:8081.
 	Server string
-	// ServerID is other than the default only behind a proxy for several servers.
+	// ServerID is other than "localhost" only behind a proxy for several servers.
 	ServerID string
 	APIKey   string
 	// TLS is nil for the system's certificate authorities.
@@ -48,17 +50,17 @@ type Provider struct {
 func New(cfg Config) (*Provider, error) {
 	key := strings.TrimSpace(cfg.APIKey)
 	if key == "" {
-		return nil, errors.New("an API key is needed")
+		return nil, option.Errorf("%s is needed", option.Field("APIKey"))
 	}
-	server := strings.TrimRight(strings.TrimSpace(cmp.Or(cfg.Server, DefaultServer)), "/")
+	server := strings.TrimRight(strings.TrimSpace(cmp.Or(cfg.Server, defaultServer)), "/")
 	api, err := jsonapi.New(jsonapi.Config{
 		URL: strings.TrimSuffix(server, "/api/v1"), MediaType: "application/json", Header: http.Header{"X-Api-Key": {key}},
 		Secret: key, Timeout: callTimeout, TLS: cfg.TLS, WrapTransport: cfg.WrapTransport,
 	})
 	if err != nil {
-		return nil, err
+		return nil, option.Errorf("%s: %w", option.Field("Server"), err)
 	}
-	return &Provider{api: api, path: "/api/v1/servers/" + url.PathEscape(cmp.Or(cfg.ServerID, DefaultServerID)) + "/zones"}, nil
+	return &Provider{api: api, path: "/api/v1/servers/" + url.PathEscape(cmp.Or(cfg.ServerID, defaultServerID)) + "/zones"}, nil
 }
 
 // Zones returns the zones whose records are the server's own, which leaves out secondaries and catalogs.

@@ -145,7 +145,7 @@ func TestAReplyThatIsNoZoneIsNotAnEmptyOne(t *testing.T) {
 
 func TestNewRefuses(t *testing.T) {
 	_, err := pdns.New(pdns.Config{})
-	require.ErrorContains(t, err, "API key")
+	require.ErrorContains(t, err, "APIKey is needed")
 	_, err = pdns.New(pdns.Config{Server: "pdns:8081", APIKey: "key"})
 	require.ErrorContains(t, err, "http://HOST:PORT")
 }

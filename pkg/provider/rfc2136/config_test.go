@@ -30,20 +30,20 @@ func TestHostsAndZonesAsPeopleTypeThem(t *testing.T) {
 	assert.Equal(t, []string{"example.com", "xn--bcher-kva.example", ""}, p.apexes)
 }
 
-func TestBadConfigNamesItsFlag(t *testing.T) {
+func TestBadConfigNamesItsField(t *testing.T) {
 	const secret = "c2VjcmV0"
 	for says, spoil := range map[string]func(*Config){
-		"--rfc2136-host is needed":          func(c *Config) { c.Hosts = nil },
-		`--rfc2136-host: "tcp://ns"`:        func(c *Config) { c.Hosts = []string{"tcp://ns"} },
-		"--rfc2136-port":                    func(c *Config) { c.Port = 70000 },
-		"--rfc2136-zone is needed":          func(c *Config) { c.Zones = nil },
-		`--rfc2136-zone: "a..b"`:            func(c *Config) { c.Zones = []string{"a..b"} },
-		"--rfc2136-tsig-keyname":            func(c *Config) { c.Key.Name = "" },
-		"--rfc2136-tsig-secret must":        func(c *Config) { c.Key.Secret = `"` + secret + `"` },
-		"--rfc2136-tsig-secret-alg":         func(c *Config) { c.Key.Algorithm = secret },
-		"--rfc2136-min-ttl":                 func(c *Config) { c.MinTTL = -time.Minute },
-		"--rfc2136-batch-change-size":       func(c *Config) { c.BatchSize = -1 },
-		"--rfc2136-load-balancing-strategy": func(c *Config) { c.Balance = "fastest" },
+		"Hosts is needed":   func(c *Config) { c.Hosts = nil },
+		`Hosts: "tcp://ns"`: func(c *Config) { c.Hosts = []string{"tcp://ns"} },
+		"Port":              func(c *Config) { c.Port = 70000 },
+		"Zones is needed":   func(c *Config) { c.Zones = nil },
+		`Zones: "a..b"`:     func(c *Config) { c.Zones = []string{"a..b"} },
+		"Key.Name":          func(c *Config) { c.Key.Name = "" },
+		"Key.Secret must":   func(c *Config) { c.Key.Secret = `"` + secret + `"` },
+		"Key.Algorithm":     func(c *Config) { c.Key.Algorithm = secret },
+		"MinTTL":            func(c *Config) { c.MinTTL = -time.Minute },
+		"BatchSize":         func(c *Config) { c.BatchSize = -1 },
+		"Balance":           func(c *Config) { c.Balance = "fastest" },
 	} {
 		config := Config{Hosts: []string{"127.0.0.1"}, Zones: []string{"example.com"}, Key: &Key{Name: "key", Secret: secret}}
 		spoil(&config)

@@ -97,7 +97,7 @@ func TestGSSFailuresNameTheirCause(t *testing.T) {
 
 	config.Kerberos.ConfigFile += ".absent"
 	_, err = rfc2136.New(config)
-	require.ErrorContains(t, err, "KRB5_CONFIG")
+	require.ErrorContains(t, err, "Kerberos.ConfigFile")
 
 	kdc.Kill()
 	require.ErrorContains(t, listError(t, open(t, kerberosConfig(kdc, bind.Addr()))), "cannot log in")

@@ -20,6 +20,8 @@ import (
 	"github.com/jcmturner/gokrb5/v8/types"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 )
 
 // Kerberos is an account that signs by GSS-TSIG, as Active Directory asks. Each host must be given
@@ -42,15 +44,15 @@ func (k *Kerberos) parse() (*account, error) {
 	a := &account{password: strings.TrimRight(k.Password, "\r\n")}
 	a.user, a.realm, _ = strings.Cut(strings.TrimSpace(k.Username), "@")
 	if a.user == "" || a.password == "" {
-		return nil, errors.New("--rfc2136-gss-tsig needs --rfc2136-kerberos-username and --rfc2136-kerberos-password")
+		return nil, option.Errorf("%s needs %s and %s", option.Field("Kerberos"), option.Field("Kerberos.Username"), option.Field("Kerberos.Password"))
 	}
 	file := cmp.Or(k.ConfigFile, "/etc/krb5.conf")
 	var err error
 	if a.settings, err = loadSettings(file); err != nil {
-		return nil, fmt.Errorf("--rfc2136-gss-tsig needs a krb5.conf, at /etc/krb5.conf or $KRB5_CONFIG: %w", err)
+		return nil, option.Errorf("%s needs a krb5.conf, at /etc/krb5.conf or %s: %w", option.Field("Kerberos"), option.Field("Kerberos.ConfigFile"), err)
 	}
 	if a.realm = strings.ToUpper(cmp.Or(a.realm, strings.TrimSpace(k.Realm), a.settings.LibDefaults.DefaultRealm)); a.realm == "" {
-		return nil, fmt.Errorf("--rfc2136-kerberos-realm is needed, since %s has no default_realm", file)
+		return nil, option.Errorf("%s is needed, since %s has no default_realm", option.Field("Kerberos.Realm"), file)
 	}
 	return a, nil
 }
@@ -105,7 +107,7 @@ func (a *account) open(s *session, service string) ([]byte, error) {
 	}
 	ticket, key, err := user.GetServiceTicket(service)
 	if err != nil {
-		return nil, fmt.Errorf("no ticket for %s; --rfc2136-host must be the name in the server's principal: %w", service, err)
+		return nil, fmt.Errorf("no ticket for %s; the host must be given by the name in the server's principal: %w", service, err)
 	}
 	// Zones sign side by side, so replays are to be detected but no order demanded.
 	wishes := []int{gssapi.ContextFlagMutual, gssapi.ContextFlagReplay, gssapi.ContextFlagInteg}

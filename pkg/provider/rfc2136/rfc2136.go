@@ -10,7 +10,6 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"math"
 	"math/rand/v2"
 	"net"
@@ -21,11 +20,11 @@ import (
 	"time"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 )
 
-// Config says where the zones are and how to sign for them. An error about a field names the flag
-// that sets it.
+// Config says where the zones are and how to sign for them.
 type Config struct {
 	// Hosts are names or addresses of servers that all hold all the zones. Each may have a port.
 	Hosts []string
@@ -75,13 +74,13 @@ func New(config Config) (*Provider, error) {
 	p := &Provider{balance: config.Balance, minTTL: endpoint.TTL(config.MinTTL / time.Second), batchSize: config.BatchSize}
 	switch {
 	case !slices.Contains([]Balance{"", BalanceDisabled, BalanceRoundRobin, BalanceRandom}, p.balance):
-		return nil, fmt.Errorf("--rfc2136-load-balancing-strategy: %q is none of disabled, round-robin and random", p.balance)
+		return nil, option.Errorf("%s: %q is none of disabled, round-robin and random", option.Field("Balance"), p.balance)
 	case p.minTTL < 0 || p.minTTL > math.MaxInt32:
-		return nil, fmt.Errorf("--rfc2136-min-ttl: %s is no TTL", config.MinTTL)
+		return nil, option.Errorf("%s: %s is no TTL", option.Field("MinTTL"), config.MinTTL)
 	case p.batchSize < 0:
-		return nil, errors.New("--rfc2136-batch-change-size must not be negative")
+		return nil, option.Errorf("%s must not be negative", option.Field("BatchSize"))
 	case config.Port < 0 || config.Port > math.MaxUint16:
-		return nil, fmt.Errorf("--rfc2136-port: %d is no port", config.Port)
+		return nil, option.Errorf("%s: %d is no port", option.Field("Port"), config.Port)
 	}
 	var err error
 	if p.apexes, err = parseZones(config.Zones); err != nil {
@@ -98,7 +97,7 @@ func parseZones(lists []string) (apexes []string, err error) {
 		apex := ""
 		if text != "." {
 			if apex, err = endpoint.ParseName(text); err != nil {
-				return nil, fmt.Errorf("--rfc2136-zone: %q is not a zone: %w", text, err)
+				return nil, option.Errorf("%s: %q is not a zone: %w", option.Field("Zones"), text, err)
 			}
 		}
 		if !slices.Contains(apexes, apex) {
@@ -106,7 +105,7 @@ func parseZones(lists []string) (apexes []string, err error) {
 		}
 	}
 	if len(apexes) == 0 {
-		return nil, errors.New("--rfc2136-zone is needed: name each zone to publish in")
+		return nil, option.Errorf("%s is needed: name each zone to publish in", option.Field("Zones"))
 	}
 	return apexes, nil
 }
@@ -128,12 +127,12 @@ func newHosts(config Config) ([]*host, error) {
 	for _, text := range endpoint.SplitList(config.Hosts...) {
 		addr, err := parseHost(text, cmp.Or(config.Port, port))
 		if err != nil {
-			return nil, fmt.Errorf("--rfc2136-host: %q is not a host: %w", text, err)
+			return nil, option.Errorf("%s: %q is not a host: %w", option.Field("Hosts"), text, err)
 		}
 		hosts = append(hosts, &host{addr: addr, dial: dial, timeout: timeout, keys: keys(), idle: make(chan *conn, maxIdle)})
 	}
 	if len(hosts) == 0 {
-		return nil, errors.New("--rfc2136-host is needed: name the primary server")
+		return nil, option.Errorf("%s is needed: name the primary server", option.Field("Hosts"))
 	}
 	return hosts, nil
 }

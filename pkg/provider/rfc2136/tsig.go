@@ -18,6 +18,8 @@ import (
 	"time"
 
 	"github.com/miekg/dns"
+
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 )
 
 // Package dns signs requests (RFC 8945). Replies are verified here, since it refuses transfers in
@@ -62,7 +64,7 @@ func (f fixedKey) use(_ context.Context, _ *host, _ *dns.Msg, send func(*signing
 func newKeyring(config Config) (func() keyring, error) {
 	if config.Kerberos != nil {
 		if config.Key != nil {
-			return nil, errors.New("there cannot be both a TSIG key and a Kerberos account")
+			return nil, option.Errorf("%s and %s exclude each other", option.Field("Key"), option.Field("Kerberos"))
 		}
 		account, err := config.Kerberos.parse()
 		return func() keyring { return &gssKeyring{account: account, turn: make(chan struct{}, 1)} }, err
@@ -89,7 +91,7 @@ type signer interface {
 func (k *Key) parse() (*signingKey, error) {
 	name := dns.CanonicalName(strings.TrimSpace(k.Name))
 	if _, ok := dns.IsDomainName(name); !ok || name == "." {
-		return nil, errors.New("--rfc2136-tsig-keyname must be the key's name on the server")
+		return nil, option.Errorf("%s must be the key's name on the server", option.Field("Key.Name"))
 	}
 	algorithm := dns.CanonicalName(cmp.Or(strings.TrimSpace(k.Algorithm), dns.HmacSHA256))
 	newHash := map[string]func() hash.Hash{
@@ -97,12 +99,12 @@ func (k *Key) parse() (*signingKey, error) {
 		dns.HmacSHA384: sha512.New384, dns.HmacSHA512: sha512.New,
 	}[algorithm]
 	if newHash == nil { // the value is not shown, since it may be the secret in the wrong flag
-		return nil, errors.New("--rfc2136-tsig-secret-alg must be hmac-sha1, hmac-sha224, hmac-sha256, hmac-sha384 or hmac-sha512")
+		return nil, option.Errorf("%s must be hmac-sha1, hmac-sha224, hmac-sha256, hmac-sha384 or hmac-sha512", option.Field("Key.Algorithm"))
 	}
 	// BIND's tools print long secrets with spaces.
 	secret, err := base64.StdEncoding.DecodeString(strings.Join(strings.Fields(k.Secret), ""))
 	if err != nil || len(secret) == 0 {
-		return nil, errors.New("--rfc2136-tsig-secret must be the key's secret in base64, without quotes")
+		return nil, option.Errorf("%s must be the key's secret in base64, without quotes", option.Field("Key.Secret"))
 	}
 	return &signingKey{name: name, algorithm: algorithm, signer: sharedSecret{newHash, secret}}, nil
 }

@@ -13,13 +13,14 @@ import (
 	"time"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/jsonapi"
 )
 
 // The defaults of [Config].
 const (
-	DefaultURL       = "http://localhost:8888"
+	defaultURL       = "http://localhost:8888"
 	defaultTimeout   = 15 * time.Second
 	defaultStartWait = 30 * time.Second
 )
@@ -32,7 +33,7 @@ const (
 
 // Config says where a plugin is. The zero value is that of a sidecar.
 type Config struct {
-	// URL is [DefaultURL] if empty.
+	// URL is http://localhost:8888 if empty.
 	URL string
 	// Timeout bounds one call. The default is 15 seconds.
 	Timeout time.Duration
@@ -56,11 +57,11 @@ type Provider struct {
 // New checks cfg. It sends nothing.
 func New(cfg Config) (*Provider, error) {
 	api, err := jsonapi.New(jsonapi.Config{
-		URL: cmp.Or(cfg.URL, DefaultURL), MediaType: mediaType,
+		URL: cmp.Or(cfg.URL, defaultURL), MediaType: mediaType,
 		Timeout: cmp.Or(cfg.Timeout, defaultTimeout), WrapTransport: cfg.WrapTransport,
 	})
 	if err != nil {
-		return nil, err
+		return nil, option.Errorf("%s: %w", option.Field("URL"), err)
 	}
 	return &Provider{api: api, startWait: cmp.Or(cfg.StartWait, defaultStartWait)}, nil
 }
