@@ -44,7 +44,7 @@ func within(pkg string, trees ...string) bool {
 }
 
 func TestLayers(t *testing.T) {
-	// Each tree may import itself and what is listed. A final "/..." takes in the packages below.
+	// Each tree may import itself, internal/option and what is listed. A final "/..." takes in the packages below.
 	allowed := map[string][]string{
 		"/endpoint":       {},
 		"/source":         {"/endpoint"},
@@ -59,7 +59,7 @@ func TestLayers(t *testing.T) {
 		require.Contains(t, all, tree)
 		for pkg, imports := range all {
 			for _, imported := range imports {
-				if !within(pkg, tree) || !strings.HasPrefix(imported, "/") || within(imported, tree) {
+				if !within(pkg, tree) || !strings.HasPrefix(imported, "/") || within(imported, tree) || imported == "/internal/option" {
 					continue
 				}
 				assert.True(t, slices.ContainsFunc(others, func(other string) bool {
