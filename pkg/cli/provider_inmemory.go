@@ -19,8 +19,9 @@ type inmemoryFlags struct {
 func (f *inmemoryFlags) bind(s *section) {
 	s.Flag("inmemory-zone", "A zone to keep in memory.").PlaceHolder("DOMAIN").StringsVar(&f.config.Zones)
 	s.Flag("serve-dns", "Answer for the zones as an authoritative server, on UDP and TCP.").PlaceHolder("HOST:PORT").StringVar(&f.addr)
-	s.Flag("serve-dns-nameserver", "A host that the parent zone delegates to, for the NS and SOA records. Without one it is ns.ZONE.").
-		PlaceHolder("NAME").StringsVar(&f.config.NameServers)
+	s.Flag("serve-dns-nameserver", "A host that the parent zone delegates to, for the NS and SOA records. Without one it is ns.ZONE. "+
+		"A host within a zone needs its addresses here, since no object may claim it.").
+		PlaceHolder("NAME[=ADDRESS]").StringsVar(&f.config.NameServers)
 }
 
 func (f *inmemoryFlags) build(_ context.Context, env providerEnv) (provider.Provider, error) {

@@ -5,6 +5,7 @@ package inmemory
 import (
 	"context"
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -18,7 +19,8 @@ type Config struct {
 	// Zones are the apexes. Each item may itself be a list.
 	Zones []string
 	// NameServers are the hosts that the parent zone delegates to, for the NS and SOA records.
-	// The default is "ns" below each apex. No record can be written at these names.
+	// The default is "ns" below each apex. No record can be written at these names, so a host
+	// within a zone is given its addresses here, as items of the form NAME=ADDRESS.
 	NameServers []string
 }
 
@@ -34,7 +36,7 @@ func New(cfg Config) (*Provider, error) {
 	if err != nil {
 		return nil, option.Errorf("%s: %w", option.Field("Zones"), err)
 	}
-	servers, err := parseNames("name server", cfg.NameServers)
+	servers, addresses, err := parseServers(cfg.NameServers)
 	if err != nil {
 		return nil, option.Errorf("%s: %w", option.Field("NameServers"), err)
 	}
@@ -53,12 +55,38 @@ func New(cfg Config) (*Provider, error) {
 		p.zones = append(p.zones, z)
 		allServers = append(allServers, own...)
 	}
+	slices.Sort(allServers)
+	allServers = slices.Compact(allServers)
 	for _, z := range p.zones {
 		for _, server := range allServers {
-			z.reserve(server)
+			if err := z.reserve(server, addresses[server]); err != nil {
+				return nil, fmt.Errorf("name server %s: %w", server, err)
+			}
 		}
 	}
 	return p, nil
+}
+
+// parseServers returns the hosts of items such as NAME and NAME=ADDRESS, and the addresses of each.
+func parseServers(lists []string) (hosts []string, addresses map[string]endpoint.Targets, err error) {
+	addresses = map[string]endpoint.Targets{}
+	for _, item := range endpoint.SplitList(lists...) {
+		name, text, hasAddress := strings.Cut(item, "=")
+		parsed, err := parseNames("name server", []string{name})
+		if err != nil {
+			return nil, nil, err
+		}
+		address, err := netip.ParseAddr(text)
+		if len(parsed) == 0 || hasAddress && err != nil {
+			return nil, nil, fmt.Errorf("%q is neither NAME nor NAME=ADDRESS", item)
+		}
+		hosts = append(hosts, parsed[0])
+		if hasAddress {
+			addresses[parsed[0]] = append(addresses[parsed[0]], address.Unmap().String())
+		}
+	}
+	slices.Sort(hosts)
+	return slices.Compact(hosts), addresses, nil
 }
 
 func parseNames(what string, lists []string) ([]string, error) {

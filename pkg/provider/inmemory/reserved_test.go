@@ -34,3 +34,18 @@ func TestANameServersHostCannotBeClaimed(t *testing.T) {
 		assert.Empty(t, p.respond(new(dns.Msg).SetQuestion(host+".", dns.TypeA), true).Answer, "a wildcard answers for it")
 	}
 }
+
+func TestANameServerWithinTheZoneHasTheAddressesItIsGiven(t *testing.T) {
+	p, err := New(Config{Zones: []string{"example.com"}, NameServers: []string{"NS.example.com.=192.0.2.53, ns.example.com=2001:db8::53"}})
+	require.NoError(t, err)
+	p.zones[0].Synced()
+	for recordType, want := range map[uint16]string{dns.TypeA: "192.0.2.53", dns.TypeAAAA: "2001:db8::53"} {
+		answer := p.respond(new(dns.Msg).SetQuestion("ns.example.com.", recordType), true).Answer
+		require.Len(t, answer, 1)
+		assert.Equal(t, want, dns.Field(answer[0], 1))
+	}
+	for _, item := range []string{"ns.example.com=", "=192.0.2.53", "ns.example.com=lb.example.net"} {
+		_, err := New(Config{NameServers: []string{item}})
+		require.ErrorContains(t, err, "NAME=ADDRESS")
+	}
+}

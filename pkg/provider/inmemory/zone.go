@@ -58,11 +58,25 @@ func (z *zone) Info() provider.ZoneInfo {
 }
 
 // reserve keeps a name server's host from objects. The name exists from then on, so that no wildcard answers for it.
-func (z *zone) reserve(server string) {
-	if endpoint.InDomain(server, z.apex) {
-		z.servers = append(z.servers, server)
-		z.update(server, func(n *node) { n.children++ })
+func (z *zone) reserve(server string, addresses endpoint.Targets) error {
+	if !endpoint.InDomain(server, z.apex) {
+		return nil
 	}
+	var sets []recordSet
+	for _, record := range addresses.Records(server) {
+		record.TTL = defaultTTL
+		set, err := compile(&record)
+		if err != nil {
+			return err
+		}
+		sets = append(sets, set)
+	}
+	z.servers = append(z.servers, server)
+	z.update(server, func(n *node) {
+		n.sets = append(n.sets, sets...)
+		n.children++ // keeps the node, even without sets
+	})
+	return nil
 }
 
 // WhyDeclined implements [provider.Decliner].
