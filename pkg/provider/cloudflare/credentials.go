@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"strings"
 
@@ -36,6 +37,19 @@ func (c credentials) options() ([]option.RequestOption, error) {
 		return []option.RequestOption{option.WithAPIKey(key), option.WithAPIEmail(email)}, errors.Join(errKey, errEmail)
 	}
 	return nil, errors.New("there is neither an API token, nor an API key with its email address")
+}
+
+// hideCredentials cuts the credentials of a request out of the messages that answer it.
+func hideCredentials(request *http.Request, text string) string {
+	if request == nil { // a replaced transport need not say
+		return text
+	}
+	for _, secret := range []string{strings.TrimPrefix(request.Header.Get("Authorization"), "Bearer "), request.Header.Get("X-Auth-Key")} {
+		if secret != "" {
+			text = strings.ReplaceAll(text, secret, "[secret]")
+		}
+	}
+	return text
 }
 
 func readToken(path string) (string, error) {

@@ -38,7 +38,7 @@ func classify(response *http.Response, problems []problem) error {
 		return slices.ContainsFunc(codes, func(code int) bool { return slices.Contains(wanted, code) })
 	}
 
-	switch err := errors.New(text); {
+	switch err := errors.New(hideCredentials(response.Request, text)); {
 	case status == http.StatusTooManyRequests:
 		return provider.Throttled(err, pace.RetryAfter(response.Header))
 	case status >= http.StatusInternalServerError:

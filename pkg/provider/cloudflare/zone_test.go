@@ -207,3 +207,13 @@ func TestReadingANameTrustsNoTotal(t *testing.T) {
 	assert.Len(t, r.read("A").Values, 7)
 	assert.Equal(t, map[string]int{"ListRecords": 1}, r.service.Calls())
 }
+
+func TestAReplyThatQuotesTheTokenIsShownWithoutIt(t *testing.T) {
+	r := newRig(t, cloudflare.Config{Token: emulated.Token})
+	r.serve = func(w http.ResponseWriter, request *http.Request) {
+		w.WriteHeader(http.StatusForbidden)
+		fmt.Fprintf(w, `{"errors":[{"code":6003,"message":"bad header %s"}]}`, request.Header.Get("Authorization"))
+	}
+	_, err := r.zone.List(t.Context(), func(endpoint.Record) {})
+	assert.ErrorContains(t, err, "bad header Bearer [secret]")
+}
