@@ -10,7 +10,6 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/controller"
 	"github.com/hostmaster-dns/hostmaster/pkg/internal/alerts"
 	"github.com/hostmaster-dns/hostmaster/pkg/internal/events"
-	"github.com/hostmaster-dns/hostmaster/source"
 )
 
 // reportFlags say where the controller's reports go, besides the log and the metrics.
@@ -27,7 +26,7 @@ func (f *reportFlags) bind(s *section) {
 	f.spiffe.bind(s)
 }
 
-// newLoop returns the controller, with all who hear its reports connected to it.
+// newLoop returns the controller, with the listeners to its reports connected to it.
 func (f *reportFlags) newLoop(p *process, a *app) (loop *controller.Controller, err error) {
 	emit := endpoint.SplitList(f.emit...)
 	for _, reason := range emit {
@@ -39,10 +38,10 @@ func (f *reportFlags) newLoop(p *process, a *app) (loop *controller.Controller, 
 	if err != nil {
 		return nil, err
 	}
-	hearers := []func(controller.Report){a.metrics.Report}
+	listeners := []func(controller.Report){a.metrics.Report}
 
 	if a.cluster != nil && !a.options.DryRun {
-		client, err := source.NewClient(a.cluster.Config) // its own, so that Events use none of the source's quota
+		client, err := events.NewClient(a.cluster.Config)
 		if err != nil {
 			return nil, err
 		}
@@ -50,7 +49,7 @@ func (f *reportFlags) newLoop(p *process, a *app) (loop *controller.Controller, 
 			Client: client, Instance: instance, Log: a.log,
 			Ready: slices.Contains(emit, events.ReasonReady), Deleted: slices.Contains(emit, events.ReasonDeleted),
 		})
-		hearers = append(hearers, recorder.Report)
+		listeners = append(listeners, recorder.Report)
 		a.metrics.CountDropped("kubernetes", recorder.Dropped)
 		a.Go(func(ctx context.Context) error { recorder.Run(ctx, loop.Problems); return nil })
 	}
@@ -64,15 +63,15 @@ func (f *reportFlags) newLoop(p *process, a *app) (loop *controller.Controller, 
 		if err != nil {
 			return nil, fmt.Errorf("--events-addr: %w", err)
 		}
-		hearers = append(hearers, poster.Report)
+		listeners = append(listeners, poster.Report)
 		a.metrics.CountDropped("notify", poster.Dropped)
 		a.Go(func(ctx context.Context) error { poster.Run(ctx, loop.Problems); return nil })
 	}
 
 	a.options.OnCall = a.metrics.Call
 	a.options.OnReport = func(report controller.Report) {
-		for _, hear := range hearers {
-			hear(report)
+		for _, listen := range listeners {
+			listen(report)
 		}
 	}
 	if loop, err = controller.New(a.source, a.provider, a.options); err == nil {

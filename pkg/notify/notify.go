@@ -27,7 +27,8 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/notify/internal/recent"
 )
 
-// drainTime fits in the 30 seconds that a Pod gets by default, with the servers' stop before it.
+// drainTime fits in the 30 seconds that a Pod gets by default, with the servers' stop before it and
+// the last Events after it.
 const drainTime = 20 * time.Second
 
 // Controller runs once.
@@ -69,8 +70,12 @@ func New(config *rest.Config, options Options) (*Controller, error) {
 	if options.Log == nil {
 		options.Log = &logrus.Logger{Out: io.Discard, Level: logrus.PanicLevel}
 	}
+	warnings, err := cluster.NewWarnings(client, options.Log)
+	if err != nil {
+		return nil, err
+	}
 	c := &Controller{
-		options: options, log: options.Log, client: client, warnings: cluster.NewWarnings(client, options.Log),
+		options: options, log: options.Log, client: client, warnings: warnings,
 		rules: alert.NewIndex(), outbox: outbox.New(), filtering: semaphore.NewWeighted(concurrentFilters),
 		repeats: recent.New(options.RateLimitInterval), replays: recent.New(options.RateLimitInterval),
 	}

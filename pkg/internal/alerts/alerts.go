@@ -16,6 +16,7 @@ import (
 	"github.com/sirupsen/logrus"
 
 	"github.com/hostmaster-dns/hostmaster/pkg/controller"
+	"github.com/hostmaster-dns/hostmaster/pkg/internal/events"
 	"github.com/hostmaster-dns/hostmaster/pkg/notify/event"
 )
 
@@ -72,12 +73,17 @@ func New(opts Options) (*Poster, error) {
 // Dropped counts the events that were given up.
 func (p *Poster) Dropped() uint64 { return p.dropped.Load() }
 
-// Report takes note of a report, if it is news about an Ingress. It never blocks.
+// Report takes note of a report, if it is news about an object. It never blocks.
 func (p *Poster) Report(report controller.Report) {
-	if report.DryRun || report.Standby || report.Problem.Expected || report.Outcome == controller.OutcomeOwnership ||
-		!strings.HasPrefix(report.Resource, "ingress/") {
+	if report.DryRun || report.Standby || report.Problem.Expected || report.Outcome == controller.OutcomeOwnership {
 		return
 	}
+	about, ok := events.ObjectOf(&report)
+	if !ok {
+		return
+	}
+	object := event.Object{APIVersion: about.APIVersion, Kind: about.Kind, Namespace: about.Namespace, Name: about.Name, UID: report.UID}
+
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	l := &p.changes
@@ -85,7 +91,8 @@ func (p *Poster) Report(report controller.Report) {
 		l = &p.problems
 		p.changes.awaited = p.changes.awaited || p.changes.singles[report.Resource]
 	}
-	if l.add(&report, time.Now()); l.reports == 1 {
+	l.add(&report, object, time.Now())
+	if l.reports == 1 {
 		select {
 		case p.wake <- struct{}{}:
 		default:
@@ -130,15 +137,15 @@ func (p *Poster) collect(all bool) (waiting bool) {
 	defer p.mu.Unlock()
 	now := time.Now()
 	due := func(l *lane) bool { return all || l.due(now) && len(p.outbox) < maxOutbox }
-	var events []event.Event
+	var ready []event.Event
 	// Changes go first, since good news that comes after an error would resolve its incident.
 	if due(&p.changes) || p.changes.awaited && due(&p.problems) {
-		events = p.changes.flush(now)
+		ready = p.changes.flush(now)
 	}
 	if due(&p.problems) {
-		events = append(events, p.problems.flush(now)...)
+		ready = append(ready, p.problems.flush(now)...)
 	}
-	for _, e := range events {
+	for _, e := range ready {
 		e.ReportingInstance = p.opts.Instance
 		p.outbox = append(p.outbox, &letter{event: e, posted: now})
 	}

@@ -146,6 +146,34 @@ func TestSingleEvents(t *testing.T) {
 	})
 }
 
+func TestEventsHaveTheKindOfTheClaim(t *testing.T) {
+	onBench(t, accept, func(t *testing.T, b *bench) {
+		report := func(resource string, object *endpoint.ObjectType) {
+			r := conflict(controller.OutcomeProblem)
+			r.Resource, r.Object, r.Problem.Detail = resource, object, "for the operator"
+			b.Report(r)
+		}
+		report("crd/shop/web", &endpoint.ObjectType{APIVersion: "externaldns.k8s.io/v1alpha1", Kind: "DNSEndpoint"})
+		report("widget//web", &endpoint.ObjectType{APIVersion: "example.com/v1", Kind: "Widget"})
+		for i := range 6 {
+			report(fmt.Sprint("service/shop/web", i), &endpoint.ObjectType{APIVersion: "v1", Kind: "Service"})
+			report(fmt.Sprint("node/worker", i), &endpoint.ObjectType{APIVersion: "v1", Kind: "Node"})
+		}
+		var got []string
+		for _, e := range b.after(2 * time.Second) {
+			heading, _, _ := strings.Cut(e.Message, "\n")
+			got = append(got, fmt.Sprint(e.InvolvedObject.APIVersion, " ", e.InvolvedObject, " ", heading))
+			assert.NotContains(t, e.Message, "operator")
+		}
+		assert.Equal(t, []string{
+			"externaldns.k8s.io/v1alpha1 dnsendpoint/web.shop www.example.com: another holds it",
+			"example.com/v1 widget/web www.example.com: another holds it",
+			"v1 service/web0.shop NameTaken: 6 names in namespace shop",
+			"v1 node/worker0 NameTaken: 6 names",
+		}, got)
+	})
+}
+
 func TestAStandingErrorIsPostedEveryFourHours(t *testing.T) {
 	onBench(t, accept, func(t *testing.T, b *bench) {
 		problem, expected := conflict(controller.OutcomeProblem), conflict(controller.OutcomeProblem)

@@ -26,7 +26,7 @@ const (
 
 	// examples is how many reports of one group are told one by one, or quoted in its summary.
 	examples = 5
-	// maxNames bounds the Ingresses that a summary lists, and maxLine each report's text.
+	// maxNames bounds the objects that a summary lists, and maxLine each report's text.
 	maxNames = 10_000
 	maxLine  = 2000
 )
@@ -44,7 +44,7 @@ type lane struct {
 	spentUntil time.Time
 }
 
-type groupKey struct{ namespace, reason string }
+type groupKey struct{ apiVersion, kind, namespace, reason string }
 
 type group struct {
 	// first are the events of the first few reports.
@@ -59,24 +59,22 @@ type numbered struct {
 	number int
 }
 
-func (l *lane) add(report *controller.Report, now time.Time) {
+func (l *lane) add(report *controller.Report, object event.Object, now time.Time) {
 	if l.reports == 0 {
 		l.groups, l.singles, l.first = map[groupKey]*group{}, map[string]bool{}, now
 	}
 	l.reports, l.last = l.reports+1, now
 
-	namespace, name, _ := strings.Cut(strings.TrimPrefix(report.Resource, "ingress/"), "/")
-	key := groupKey{namespace, reason(report)}
+	key := groupKey{object.APIVersion, object.Kind, object.Namespace, reason(report)}
 	g := l.groups[key]
 	if g == nil {
 		g = &group{names: map[string]bool{}}
 		l.groups[key] = g
 	}
 	if g.reports, g.last = g.reports+1, l.reports; len(g.names) < maxNames {
-		g.names[name] = true
+		g.names[object.Name] = true
 	}
 	if len(g.first) < examples {
-		object := event.Object{APIVersion: "networking.k8s.io/v1", Kind: "Ingress", Namespace: namespace, Name: name, UID: report.UID}
 		g.first = append(g.first, numbered{newEvent(report, object, now), l.reports})
 		l.singles[report.Resource] = true
 	}
@@ -92,6 +90,7 @@ func reason(report *controller.Report) string {
 	return strings.ToUpper(string(report.Outcome[:1])) + string(report.Outcome[1:])
 }
 
+// newEvent has the report's message and never the problem's detail, since a tenant's Alert gets it.
 func newEvent(report *controller.Report, object event.Object, now time.Time) event.Event {
 	e := event.Event{
 		InvolvedObject: object, Severity: event.Info, Timestamp: now.UTC(), Reason: reason(report), ReportingController: "hostmaster",
@@ -136,7 +135,11 @@ func (l *lane) flush(now time.Time) []event.Event {
 
 func (g *group) summary() event.Event {
 	e := g.first[0].Event
-	lines := []string{fmt.Sprintf("%s: %d names in namespace %s", e.Reason, g.reports, e.InvolvedObject.Namespace)}
+	heading := fmt.Sprintf("%s: %d names", e.Reason, g.reports)
+	if namespace := e.InvolvedObject.Namespace; namespace != "" {
+		heading += " in namespace " + namespace
+	}
+	lines := []string{heading}
 	for _, example := range g.first {
 		lines = append(lines, example.Message)
 	}

@@ -34,7 +34,7 @@ func (p *Poster) post(ctx context.Context, all bool) {
 	if all {
 		p.downUntil = time.Time{}
 	}
-	// The letters about one Ingress are due together, so that good news does not overtake an error.
+	// The letters about one object are due together, so that good news does not overtake an error.
 	due := map[string]bool{}
 	for _, l := range p.outbox {
 		if all || !time.Now().Before(l.due) {

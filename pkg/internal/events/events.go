@@ -1,20 +1,22 @@
-// Package events turns the controller's reports into Kubernetes Events on Ingresses, so that
-// `kubectl describe ingress` says why a name is not in DNS.
+// Package events turns the controller's reports into Kubernetes Events, so that `kubectl describe`
+// says why an object's name is not in DNS.
 package events
 
 import (
 	"context"
 	"slices"
-	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/sirupsen/logrus"
+	eventsv1 "k8s.io/api/events/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/controller"
+	"github.com/hostmaster-dns/hostmaster/pkg/internal/events/writer"
+	"github.com/hostmaster-dns/hostmaster/pkg/internal/kube"
 )
 
 // The reasons of changes, which are ExternalDNS's.
@@ -24,14 +26,10 @@ const (
 )
 
 const (
-	// queueLength bounds the problems that wait, and the changes.
-	queueLength = 10_000
 	// patience is how long an expected problem, such as a new Ingress without an address, goes untold.
 	patience = 30 * time.Second
 	// reminder is within the hour for which an API server keeps an Event.
 	reminder = 45 * time.Minute
-	// drainTime is how long what is queued may delay the end.
-	drainTime = 5 * time.Second
 )
 
 // Options configure a [Recorder].
@@ -44,108 +42,115 @@ type Options struct {
 	Log      logrus.FieldLogger
 }
 
-// Recorder queues Events and sends them, problems first.
+// NewClient returns a client for [Options]. It has its own rate limit, so Events hold up no other request.
+func NewClient(config *rest.Config) (rest.Interface, error) {
+	scheme := runtime.NewScheme()
+	if err := eventsv1.AddToScheme(scheme); err != nil {
+		return nil, err
+	}
+	return kube.NewClient(config, eventsv1.SchemeGroupVersion, scheme)
+}
+
+// Recorder decides which reports become Events. Those of problems are written first.
 type Recorder struct {
-	sender
-	opts              Options
-	problems, changes chan *notice
-	dropped           atomic.Uint64
+	opts   Options
+	writer *writer.Writer
 
 	mu sync.Mutex
 	// held are the expected problems that may yet pass before they are told.
-	held map[topic]*notice
+	held map[topic]*writer.Event
 }
 
 // topic is what a problem is about.
 type topic struct{ resource, name, zoneID string }
 
-// notice is an Event that waits to be sent.
-type notice struct {
-	resource, uid        string
-	reason, action, note string
-	warning              bool
-	at                   time.Time
-}
-
 // New returns a recorder that sends nothing before [Recorder.Run].
 func New(opts Options) *Recorder {
 	return &Recorder{
-		sender: sender{client: opts.Client, instance: opts.Instance, log: opts.Log, barred: map[string]time.Time{}},
-		opts:   opts, problems: make(chan *notice, queueLength), changes: make(chan *notice, queueLength), held: map[topic]*notice{},
+		opts:   opts,
+		writer: writer.New(writer.Options{Client: opts.Client, Controller: "hostmaster", Instance: opts.Instance, Log: opts.Log}),
+		held:   map[topic]*writer.Event{},
 	}
 }
 
 // Dropped counts the Events that were lost to a full queue or to the API server.
-func (r *Recorder) Dropped() uint64 { return r.dropped.Load() }
+func (r *Recorder) Dropped() uint64 { return r.writer.Dropped() }
 
 // Report queues the Event for a report, if it has one. It never blocks.
 func (r *Recorder) Report(report controller.Report) {
-	if report.DryRun || !strings.HasPrefix(report.Resource, "ingress/") {
+	if report.DryRun {
 		return
 	}
 	switch report.Outcome {
 	case controller.OutcomeProblem, controller.OutcomeCleared:
-		r.noteProblem(&report)
+		r.recordProblem(&report)
 	case controller.OutcomePublished, controller.OutcomeRepaired:
-		if r.opts.Ready && !report.Standby {
-			action := "Created"
-			if slices.ContainsFunc(report.Change.Edits, func(e endpoint.Edit) bool { return e.Old != nil && !e.Ownership }) {
-				action = "Updated"
-			}
-			r.queue(r.changes, newNotice(&report, ReasonReady, action))
+		if r.opts.Ready {
+			r.recordChange(&report, ReasonReady, publishAction(report.Change))
 		}
 	case controller.OutcomeRemoved:
-		if r.opts.Deleted && !report.Standby {
-			r.queue(r.changes, newNotice(&report, ReasonDeleted, "Deleted"))
+		if r.opts.Deleted {
+			r.recordChange(&report, ReasonDeleted, "Deleted")
 		}
 	}
 }
 
-func (r *Recorder) noteProblem(report *controller.Report) {
+func publishAction(change endpoint.Change) string {
+	if slices.ContainsFunc(change.Edits, func(e endpoint.Edit) bool { return e.Old != nil && !e.Ownership }) {
+		return "Updated"
+	}
+	return "Created"
+}
+
+func (r *Recorder) recordChange(report *controller.Report, reason, action string) {
+	if e := newEvent(report, reason, action); e != nil {
+		e.Routine = true
+		r.writer.Write(e)
+	}
+}
+
+func (r *Recorder) recordProblem(report *controller.Report) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	about := topic{report.Resource, report.Name, report.ZoneID}
 	_, untold := r.held[about]
 	delete(r.held, about)
+
+	e := newEvent(report, string(report.Problem.Reason), "Publish")
 	switch {
-	case report.Standby:
+	case e == nil:
 	case report.Outcome == controller.OutcomeCleared:
+		// An object without a UID is gone, and needs no good news.
 		if !untold && report.UID != "" {
-			r.queue(r.problems, newNotice(report, "Recovered", "Publish"))
+			e.Reason = "Recovered"
+			r.writer.Write(e)
 		}
 	case report.Problem.Expected:
-		r.held[about] = problemNotice(report)
+		r.held[about] = e
 	default:
-		r.queue(r.problems, problemNotice(report))
+		e.Warning = true
+		r.writer.Write(e)
 	}
 }
 
-func newNotice(report *controller.Report, reason, action string) *notice {
-	return &notice{resource: report.Resource, uid: report.UID, reason: reason, action: action, note: note(report.Message()), at: time.Now()}
-}
-
-func problemNotice(report *controller.Report) *notice {
-	n := newNotice(report, string(report.Problem.Reason), "Publish")
-	n.warning = !report.Problem.Expected
-	return n
-}
-
-func (r *Recorder) queue(into chan *notice, n *notice) {
-	select {
-	case into <- n:
-	default:
-		r.dropped.Add(1)
+// newEvent returns nil on a standby, and for a report that is about no object. A tenant reads the
+// Event, so it has the report's message and never the problem's detail.
+func newEvent(report *controller.Report, reason, action string) *writer.Event {
+	object, ok := ObjectOf(report)
+	if !ok || report.Standby {
+		return nil
 	}
+	return &writer.Event{Object: object, Reason: reason, Action: action, Note: report.Message(), At: time.Now()}
 }
 
 // release queues the held problems that have stood for so long.
 func (r *Recorder) release(age time.Duration) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for about, n := range r.held {
-		if time.Since(n.at) >= age {
+	for about, e := range r.held {
+		if time.Since(e.At) >= age {
 			delete(r.held, about)
-			r.queue(r.problems, n)
+			r.writer.Write(e)
 		}
 	}
 }
@@ -153,23 +158,19 @@ func (r *Recorder) release(age time.Duration) {
 // Run sends Events until ctx ends, and then briefly what is left. standing returns the problems that
 // stand, which are told again before their Events expire.
 func (r *Recorder) Run(ctx context.Context, standing func() []controller.Report) {
-	sending, stop := context.WithCancel(context.WithoutCancel(ctx))
-	defer stop()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(drainTime, stop) })()
-	releases, reminders := time.NewTicker(patience/3), time.NewTicker(reminder)
-	defer releases.Stop()
-	defer reminders.Stop()
+	// The writer stops only after the last held problem was handed to it.
+	writing, stopWriting := context.WithCancel(context.WithoutCancel(ctx))
+	var running sync.WaitGroup
+	running.Go(func() { r.writer.Run(writing) })
+	defer running.Wait()
+	defer stopWriting()
 
-	for ctx.Err() == nil {
-		changes := r.changes
-		if len(r.problems) > 0 {
-			changes = nil
-		}
+	releases := time.NewTicker(patience / 3)
+	defer releases.Stop()
+	reminders := time.NewTicker(reminder)
+	defer reminders.Stop()
+	for {
 		select {
-		case n := <-r.problems:
-			r.deliver(sending, n)
-		case n := <-changes:
-			r.deliver(sending, n)
 		case <-releases.C:
 			r.release(patience)
 		case <-reminders.C:
@@ -177,18 +178,8 @@ func (r *Recorder) Run(ctx context.Context, standing func() []controller.Report)
 				r.Report(report)
 			}
 		case <-ctx.Done():
+			r.release(0)
+			return
 		}
-	}
-	r.release(0)
-	for _, queue := range []chan *notice{r.problems, r.changes} {
-		for len(queue) > 0 && sending.Err() == nil {
-			r.deliver(sending, <-queue)
-		}
-	}
-}
-
-func (r *Recorder) deliver(ctx context.Context, n *notice) {
-	if !r.send(ctx, n) {
-		r.dropped.Add(1)
 	}
 }

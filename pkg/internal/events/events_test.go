@@ -12,7 +12,6 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
-	"unicode/utf8"
 
 	"github.com/sirupsen/logrus/hooks/test"
 	"github.com/stretchr/testify/assert"
@@ -21,8 +20,8 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/hostmaster-dns/hostmaster/pkg/controller"
+	"github.com/hostmaster-dns/hostmaster/pkg/internal/events/writer"
 	"github.com/hostmaster-dns/hostmaster/pkg/plan"
-	"github.com/hostmaster-dns/hostmaster/source"
 )
 
 // bench is a recorder in virtual time, and an API server whose namespaces behave as they are named.
@@ -71,7 +70,7 @@ func onBench(t *testing.T, standing []controller.Report, run func(*testing.T, *b
 		var running sync.WaitGroup
 		log, hook := test.NewNullLogger()
 		b := &bench{hook: hook, stop: func() { cancel(); running.Wait() }}
-		client, err := source.NewClient(&rest.Config{Host: "http://127.0.0.1", Transport: b, QPS: -1})
+		client, err := NewClient(&rest.Config{Host: "http://127.0.0.1", Transport: b, QPS: -1})
 		require.NoError(t, err)
 		b.Recorder = New(Options{Client: client, Ready: true, Instance: "pod", Log: log})
 		running.Go(func() { b.Run(ctx, func() []controller.Report { return standing }) })
@@ -109,12 +108,12 @@ func TestAStandingProblemIsToldAgainBeforeItsEventExpires(t *testing.T) {
 	})
 }
 
-func TestAMissingRightIsToldOnce(t *testing.T) {
+func TestAMissingPermissionIsToldOnce(t *testing.T) {
 	onBench(t, nil, func(t *testing.T, b *bench) {
 		for namespace := range strings.FieldsSeq("gone forbidden forbidden forbidden-too shop") {
 			b.Report(report(namespace, controller.OutcomeProblem, false))
 		}
-		assert.Len(t, b.after(time.Second), 1, "another namespace may have the right")
+		assert.Len(t, b.after(time.Second), 1, "another namespace may have the permission")
 		b.stop()
 		assert.Equal(t, 4, b.requests)
 		require.Len(t, b.hook.AllEntries(), 1)
@@ -135,17 +134,11 @@ func TestAServerThatHangsHoldsUpNeitherReportsNorTheEnd(t *testing.T) {
 		began := time.Now()
 		b.Report(report("hanging", controller.OutcomePublished, false))
 		synctest.Wait()
-		for range queueLength + 7 {
+		for range writer.QueueLength + 7 {
 			b.Report(report("hanging", controller.OutcomePublished, false))
 		}
 		assert.EqualValues(t, 7, b.Dropped())
 		b.stop()
-		assert.Equal(t, drainTime, time.Since(began))
+		assert.Equal(t, writer.DrainTime, time.Since(began))
 	})
-}
-
-func TestANoteIsOneLineWithinTheBound(t *testing.T) {
-	got := note("a\nb\x1b\xff" + strings.Repeat("é", maxNote))
-	assert.True(t, strings.HasPrefix(got, "a b é") && utf8.ValidString(got), got)
-	assert.LessOrEqual(t, len(got), maxNote)
 }

@@ -42,7 +42,7 @@ func (s scrape) family(name, help string, labels ...string) func(value int, labe
 func (g gauges) Collect(out chan<- prometheus.Metric) {
 	s, stats := scrape(out), g.loop.Stats()
 
-	names := s.family("hostmaster_names", "Names that Ingresses ask for.", "state")
+	names := s.family("hostmaster_names", "Names that objects ask for.", "state")
 	names(stats.Published, "published")
 	names(stats.Pending, "pending")
 	names(stats.Blocked, "blocked")
@@ -67,14 +67,31 @@ func (g gauges) Collect(out chan<- prometheus.Metric) {
 	s.family("external_dns_controller_consecutive_soft_errors", "The longest present run of failed attempts.")(stats.Failures)
 	out <- prometheus.MustNewConstMetric(prometheus.NewDesc("external_dns_controller_no_op_runs_total", "Checks for drift that found none.", nil, nil),
 		prometheus.CounterValue, float64(stats.IdleChecks))
-	const wanted, stored = "Record sets that Ingresses ask for.", "Record sets in the zones, TXT apart."
+	const wanted, stored = "Record sets that objects ask for.", "Record sets in the zones, TXT apart."
 	s.family("external_dns_source_endpoints_total", wanted)(s.byType("external_dns_source_records", wanted, stats.Wanted))
 	s.family("external_dns_registry_endpoints_total", stored)(s.byType("external_dns_registry_records", stored, stats.Stored))
 	s.byType("external_dns_controller_verified_records", "Record sets that are both asked for and in a zone.", stats.Verified)
-	s.family("external_dns_source_invalid_endpoints", "Ingresses and hosts that cannot be understood.", "source_type")(
-		stats.Problems[controller.ReasonInvalid]+stats.Problems[plan.ReasonInvalidName], "ingress")
-	if stats.Problems[plan.ReasonOtherOwner] > 0 {
-		g.collectOwners(s)
+
+	// The list of problems can be long, so it is fetched only when a gauge needs it.
+	var standing []controller.Report
+	if stats.Problems[controller.ReasonInvalid]+stats.Problems[plan.ReasonInvalidName]+stats.Problems[plan.ReasonOtherOwner] > 0 {
+		standing = g.loop.Problems()
+	}
+	collectInvalid(s, standing)
+	g.collectOwners(s, standing)
+}
+
+func collectInvalid(s scrape, standing []controller.Report) {
+	// The default kind is always there, so that the series has a zero.
+	counts := map[string]int{"ingress": 0}
+	for _, report := range standing {
+		if report.Problem.Reason == controller.ReasonInvalid || report.Problem.Reason == plan.ReasonInvalidName {
+			counts[strings.ToLower(endpoint.KindOf(report.Resource))]++
+		}
+	}
+	add := s.family("external_dns_source_invalid_endpoints", "Objects and hosts that cannot be understood.", "source_type")
+	for kind, n := range counts {
+		add(n, kind)
 	}
 }
 
@@ -94,10 +111,10 @@ func (s scrape) byType(name, help string, counts map[string]int) (total int) {
 	return total
 }
 
-func (g gauges) collectOwners(s scrape) {
+func (g gauges) collectOwners(s scrape, standing []controller.Report) {
 	type key struct{ owner, zone string }
 	counts := map[key]int{}
-	for _, report := range g.loop.Problems() {
+	for _, report := range standing {
 		if report.Problem.Reason == plan.ReasonOtherOwner {
 			counts[key{strings.ToValidUTF8(report.Problem.Owner, ""), report.Zone}]++ // a TXT record may hold any bytes
 		}

@@ -5,6 +5,7 @@ package metrics
 import (
 	"context"
 	"errors"
+	"regexp"
 	"runtime"
 	"runtime/debug"
 
@@ -33,7 +34,9 @@ type Metrics struct {
 	registryErrors, sourceErrors prometheus.Counter
 	listings, applies            prometheus.Counter
 	requests                     *prometheus.SummaryVec
-	plugin                       map[controller.Operation]pluginCalls
+	// kubernetesPath matches the path of a Kubernetes resource, and captures its plural name.
+	kubernetesPath *regexp.Regexp
+	plugin         map[controller.Operation]pluginCalls
 }
 
 // pluginCalls are gauges though they only grow, as in ExternalDNS.
@@ -48,8 +51,9 @@ func New(registry prometheus.Registerer, opts Options) *Metrics {
 	seconds := []float64{.005, .01, .025, .05, .1, .25, .5, 1, 2.5, 5, 10, 15, 30, 60, 300}
 	m := &Metrics{
 		registry: registry, opts: opts, plugin: map[controller.Operation]pluginCalls{},
+		kubernetesPath: regexp.MustCompile(`/(?:api/v1|apis/[^/]+/[^/]+)(?:/namespaces/[^/]+)?/([a-z0-9]+)$`),
 		publication: auto.NewHistogram(prometheus.HistogramOpts{
-			Name: "hostmaster_publication_seconds", Help: "Time from seeing an Ingress change to the write of its name.", Buckets: seconds,
+			Name: "hostmaster_publication_seconds", Help: "Time from seeing an object change to the write of its name.", Buckets: seconds,
 		}),
 		changes: counters("hostmaster_changes_total", "Record sets written, ownership records apart.", "action"),
 		calls:   counters("hostmaster_provider_calls_total", "Calls of the provider.", "operation"),
@@ -58,7 +62,7 @@ func New(registry prometheus.Registerer, opts Options) *Metrics {
 			Name: "hostmaster_provider_call_seconds", Help: "Duration of calls of the provider.", Buckets: seconds,
 		}, []string{"operation"}),
 		registryErrors: counters("external_dns_registry_errors_total", "Failed reads and writes of zones.").WithLabelValues(),
-		sourceErrors:   counters("external_dns_source_errors_total", "Failed requests for Ingresses.").WithLabelValues(),
+		sourceErrors:   counters("external_dns_source_errors_total", "Failed requests to list or watch objects.").WithLabelValues(),
 		listings:       counters("external_dns_provider_cache_records_calls", "Listings of zones.", "from_cache").WithLabelValues("false"),
 		applies:        counters("external_dns_provider_cache_apply_changes_calls", "Writes to zones.").WithLabelValues(),
 		requests: auto.NewSummaryVec(prometheus.SummaryOpts{
@@ -132,7 +136,8 @@ func (m *Metrics) Call(call controller.Call) {
 		m.applies.Inc()
 	}
 	plugin, counted := m.plugin[call.Operation]
-	if counted = counted && m.opts.Webhook; counted {
+	counted = counted && m.opts.Webhook
+	if counted {
 		plugin.requests.Inc()
 	}
 	if call.Err == nil {
@@ -140,7 +145,8 @@ func (m *Metrics) Call(call controller.Call) {
 	}
 	kind, _ := provider.Classify(call.Err)
 	m.errors.WithLabelValues(operation, kind.String()).Inc()
-	if m.registryErrors.Inc(); counted {
+	m.registryErrors.Inc()
+	if counted {
 		plugin.errors.Inc()
 	}
 }

@@ -18,12 +18,18 @@ type transport struct {
 func (t transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	began := time.Now()
 	reply, err := t.next.RoundTrip(request)
-	status, last := "", pathLabel(request.URL.Path)
+	last := pathLabel(request.URL.Path)
+	listing := false
+	if match := t.metrics.kubernetesPath.FindStringSubmatch(request.URL.Path); match != nil {
+		last = match[1]
+		listing = request.Method == http.MethodGet
+	}
+	status := ""
 	if err == nil {
 		status = strconv.Itoa(reply.StatusCode)
 	}
 	t.metrics.requests.WithLabelValues(request.URL.Scheme, request.URL.Host, last, request.Method, status).Observe(time.Since(began).Seconds())
-	if last == "ingresses" && request.Context().Err() == nil && (err != nil || reply.StatusCode >= http.StatusBadRequest) {
+	if listing && request.Context().Err() == nil && (err != nil || reply.StatusCode >= http.StatusBadRequest) {
 		t.metrics.sourceErrors.Inc()
 	}
 	return reply, err
@@ -37,7 +43,7 @@ func pathLabel(urlPath string) string {
 	switch last := path.Base(urlPath); last {
 	case "/", ".":
 		return ""
-	case "ingresses", "events", "leases", "records", "adjustendpoints", "zones", "dns_records", "batch", "token",
+	case "records", "adjustendpoints", "zones", "dns_records", "batch", "token",
 		"hostedzone", "rrset", "managedZones", "rrsets", "changes", "dnsZones", "dnszones", "privateDnsZones", "all", "ALL":
 		return last
 	}

@@ -135,7 +135,7 @@ func Rights(namespace string) []apiserver.Right {
 		return apiserver.Right{Namespace: namespace, Group: group, Resource: resource, Verbs: verbs}
 	}
 	rights := []apiserver.Right{
-		right("", "secrets", "get", "list", "watch"), right("", "events", "create"),
+		right("", "secrets", "get", "list", "watch"), right("events.k8s.io", "events", "create"),
 		right("networking.k8s.io", "ingresses", "get", "list", "watch", "patch"),
 	}
 	for _, resource := range []string{"alerts", "providers", "receivers"} {

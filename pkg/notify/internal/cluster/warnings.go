@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"os"
 	"strings"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/hostmaster-dns/hostmaster/pkg/internal/events/writer"
 	v1 "github.com/hostmaster-dns/hostmaster/pkg/notify/api/v1"
 	"github.com/hostmaster-dns/hostmaster/pkg/notify/internal/recent"
 )
@@ -16,15 +18,22 @@ import (
 // Warnings tells the owner of one of our objects what went wrong, in the log and as a Kubernetes
 // Event. It never makes its caller wait.
 type Warnings struct {
-	client *Client
 	log    logrus.FieldLogger
 	told   *recent.Set
-	queue  chan *corev1.Event
+	writer *writer.Writer
 }
 
-// NewWarnings returns a Warnings that posts Events once it is run.
-func NewWarnings(client *Client, log logrus.FieldLogger) *Warnings {
-	return &Warnings{client: client, log: log, told: recent.New(time.Minute), queue: make(chan *corev1.Event, 256)}
+// NewWarnings returns a Warnings that creates Events once it is run.
+func NewWarnings(client *Client, log logrus.FieldLogger) (*Warnings, error) {
+	instance, err := os.Hostname()
+	if err != nil {
+		return nil, err
+	}
+	return &Warnings{
+		log:    log,
+		told:   recent.New(time.Minute),
+		writer: writer.New(writer.Options{Client: client.events, Controller: "hostmaster-notify", Instance: instance, Log: log}),
+	}, nil
 }
 
 // Warn tells of each reason at most once a minute for an object.
@@ -34,35 +43,17 @@ func (w *Warnings) Warn(kind string, object metav1.Object, reason, message strin
 	}
 	message = Shorten(message)
 	w.log.WithFields(logrus.Fields{strings.ToLower(kind): Key(object), "reason": reason}).Warn(message)
-	now := metav1.Now()
-	select {
-	case w.queue <- &corev1.Event{
-		ObjectMeta: metav1.ObjectMeta{Namespace: object.GetNamespace(), GenerateName: strings.ToLower(kind) + "-"},
-		InvolvedObject: corev1.ObjectReference{
+	w.writer.Write(&writer.Event{
+		Object: corev1.ObjectReference{
 			APIVersion: v1.GroupVersion().String(), Kind: kind,
 			Namespace: object.GetNamespace(), Name: object.GetName(), UID: object.GetUID(),
 		},
-		Type: corev1.EventTypeWarning, Reason: reason, Message: message,
-		Source: corev1.EventSource{Component: "hostmaster-notify"}, FirstTimestamp: now, LastTimestamp: now, Count: 1,
-	}:
-	default: // the log has it
-	}
+		Warning: true, Reason: reason, Action: "Notify", Note: message, At: time.Now(),
+	})
 }
 
-// Run posts Events until ctx ends.
-func (w *Warnings) Run(ctx context.Context) {
-	for {
-		select {
-		case <-ctx.Done():
-			return
-		case e := <-w.queue:
-			err := w.client.events.Post().Namespace(e.Namespace).Resource("events").Body(e).Timeout(requestTimeout).Do(ctx).Error()
-			if err != nil && ctx.Err() == nil && w.told.Add(0) {
-				w.log.WithError(err).Warn("Could not create an Event")
-			}
-		}
-	}
-}
+// Run creates Events until ctx ends.
+func (w *Warnings) Run(ctx context.Context) { w.writer.Run(ctx) }
 
 // Shorten cuts a message to what an Event or a condition should hold.
 func Shorten(message string) string {
