@@ -9,12 +9,13 @@ import (
 	"crypto/rand"
 	"fmt"
 	"os"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/sirupsen/logrus"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
+	"k8s.io/utils/ptr"
 )
 
 // releaseTimeout keeps a shutdown short when the API server is away.
@@ -39,9 +40,8 @@ type Elector struct {
 	log     logrus.FieldLogger
 	lease   *lease
 	changed chan struct{}
-
-	mu    sync.Mutex
-	until time.Time
+	// until is written only by Run. It takes no lock, so that reading it never waits for the log.
+	until atomic.Pointer[time.Time]
 }
 
 // New checks the options. It sends no request.
@@ -87,7 +87,7 @@ func (e *Elector) Run(ctx context.Context) error {
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-time.After(e.pause()):
+		case <-time.After(e.untilNextTry()):
 		}
 	}
 }
@@ -107,8 +107,8 @@ func (e *Elector) try(ctx context.Context) error {
 	return err
 }
 
-// pause lets a standby look again as soon as the Lease expires.
-func (e *Elector) pause() time.Duration {
+// untilNextTry lets a standby look again as soon as the Lease expires.
+func (e *Elector) untilNextTry() time.Duration {
 	if left := time.Until(e.lease.expires); left > 0 && left < e.options.RetryPeriod {
 		return left
 	}
@@ -126,13 +126,10 @@ func (e *Elector) resign(ctx context.Context) {
 	}
 }
 
-// Until returns the time up to which writes may start: the start of the last successful renewal
-// plus the renew deadline. It is zero on a standby.
-func (e *Elector) Until() time.Time {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return e.until
-}
+// Until returns the time up to which this replica may write: the start of the last successful renewal
+// plus the renew deadline. It is zero on a standby. Each renewal moves it on without a signal on
+// [Elector.Changed], so a long write asks again when the time has come. It never blocks.
+func (e *Elector) Until() time.Time { return ptr.Deref(e.until.Load(), time.Time{}) }
 
 // Leading reports whether a write may start now.
 func (e *Elector) Leading() bool { return time.Now().Before(e.Until()) }
@@ -142,20 +139,20 @@ func (e *Elector) Leading() bool { return time.Now().Before(e.Until()) }
 func (e *Elector) Changed() <-chan struct{} { return e.changed }
 
 func (e *Elector) set(until time.Time) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	before := e.until
-	e.until = until
-	switch {
-	case until.IsZero() && !before.IsZero():
-		e.log.Info("No longer the leader")
-	case !until.IsZero() && !time.Now().Before(before):
-		e.log.Info("Became the leader")
-	default:
+	before := e.Until()
+	e.until.Store(&until)
+	lost := until.IsZero() && !before.IsZero()
+	gained := !until.IsZero() && !time.Now().Before(before)
+	if !lost && !gained {
 		return
 	}
 	select {
 	case e.changed <- struct{}{}:
 	default:
+	}
+	if lost {
+		e.log.Info("No longer the leader")
+	} else {
+		e.log.Info("Became the leader")
 	}
 }

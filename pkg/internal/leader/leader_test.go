@@ -12,6 +12,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/sirupsen/logrus"
 	"github.com/sirupsen/logrus/hooks/test"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -89,6 +90,46 @@ func start(t *testing.T, l *link, release bool) (e *Elector, stop func()) {
 	t.Cleanup(stop)
 	synctest.Wait()
 	return e, stop
+}
+
+func TestUntilFollowsEachRenewal(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		toStore := &link{store: &store{}}
+		e, _ := start(t, toStore, true)
+		<-e.Changed()
+		for range 120 {
+			time.Sleep(time.Second)
+			left := time.Until(e.Until())
+			require.True(t, left >= 25*time.Second && left <= 30*time.Second, left)
+		}
+		assert.Empty(t, e.Changed(), "a renewal is no change")
+
+		toStore.fail(errors.New("no route"))
+		synctest.Wait()
+		last := e.Until()
+		time.Sleep(20 * time.Second)
+		assert.Equal(t, last, e.Until(), "a failed renewal neither extends nor ends the time")
+	})
+}
+
+// askingLog asks for the lease's time while a line is being written.
+type askingLog struct {
+	elector *Elector
+	seen    chan time.Time
+}
+
+func (l askingLog) Write(line []byte) (int, error) {
+	l.seen <- l.elector.Until()
+	return len(line), nil
+}
+
+func TestUntilDoesNotWaitForTheLog(t *testing.T) {
+	e := elector(t, &link{store: &store{}}, true)
+	out, log := askingLog{e, make(chan time.Time, 1)}, logrus.New()
+	log.SetOutput(out)
+	e.log = log
+	require.NoError(t, e.try(t.Context()))
+	assert.NotZero(t, <-out.seen)
 }
 
 func TestACutOffLeaderStopsFirstAndCampaignsAgain(t *testing.T) {
