@@ -1,5 +1,5 @@
-# Required. Marks this cluster's records, so give each cluster its own. To take over from
-# ExternalDNS, use the ID that it had.
+# Required. Goes into this cluster's ownership records, so give each cluster its own. To take over
+# from ExternalDNS, use the ID that it had.
 txtOwnerId: ""
 
 provider:

@@ -31,7 +31,7 @@ func (f roundTripper) RoundTrip(r *http.Request) (*http.Response, error) { retur
 // useAccount sends later requests to a replica that has further permissions. It returns the number
 // of requests to the API server whose URL holds a text.
 func (w *tenant) useAccount(text string, permissions ...apiserver.Right) *atomic.Int32 {
-	account, err := cluster.ServiceAccount(w.Context(), w.namespace, "notify", append(notifylab.Rights(w.namespace), permissions...)...)
+	account, err := cluster.ServiceAccount(w.Context(), w.namespace, "notify", append(notifylab.Permissions(w.namespace), permissions...)...)
 	require.NoError(w, err)
 	config := rest.CopyConfig(restricted)
 	config.BearerToken = account.Token

@@ -35,10 +35,10 @@ func (c *Controller) alertChanged(before, after *v1.Alert) {
 
 func providerKey(a *v1.Alert) string { return a.Namespace + "/" + a.Spec.ProviderRef.Name }
 
-func (c *Controller) checkAlert(ctx context.Context, a *v1.Alert) verdict {
+func (c *Controller) checkAlert(ctx context.Context, a *v1.Alert) checkResult {
 	rule := c.rules.Get(cluster.Key(a))
 	if rule == nil || rule.Alert.UID != a.UID || rule.Alert.Generation != a.Generation {
-		return verdict{} // the cache is ahead of alertChanged, which queues the Alert again
+		return checkResult{} // the cache is ahead of alertChanged, which queues the Alert again
 	}
 	switch {
 	case a.Spec.Suspend:
@@ -78,18 +78,18 @@ func (c *Controller) isClusterScoped(ctx context.Context, source v1.Reference) b
 }
 
 // checkProviderOf needs no retry, since every change to a Provider queues its Alerts.
-func (c *Controller) checkProviderOf(a *v1.Alert) verdict {
+func (c *Controller) checkProviderOf(a *v1.Alert) checkResult {
 	name := a.Spec.ProviderRef.Name
 	provider := c.providers.get(providerKey(a))
 	if provider == nil {
-		return verdict{reason: v1.ReasonProviderNotFound, message: fmt.Sprintf("the namespace has no Provider %q of %s", name, v1.Group)}
+		return checkResult{reason: v1.ReasonProviderNotFound, message: fmt.Sprintf("the namespace has no Provider %q of %s", name, v1.Group)}
 	}
 	condition := meta.FindStatusCondition(provider.Status.Conditions, v1.ConditionReady)
 	switch {
 	case condition == nil:
-		return verdict{}
+		return checkResult{}
 	case condition.Status != metav1.ConditionTrue:
-		return verdict{reason: v1.ReasonProviderNotReady, message: fmt.Sprintf("the Provider %q: %s", name, condition.Message)}
+		return checkResult{reason: v1.ReasonProviderNotReady, message: fmt.Sprintf("the Provider %q: %s", name, condition.Message)}
 	}
 	return ready(fmt.Sprintf("Sending to the Provider %q", name))
 }

@@ -22,7 +22,7 @@ type delivery struct {
 	repeat     recent.Key
 }
 
-// Send looks the Provider up anew, so that mending it saves what is queued.
+// Send looks the Provider up anew, so that fixing it saves what is queued.
 func (d *delivery) Send(ctx context.Context) error {
 	c := d.controller
 	provider := c.providers.get(providerKey(d.alert))

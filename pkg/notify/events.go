@@ -59,7 +59,8 @@ func (c *Controller) serveEvent(ctx context.Context, r request) reply {
 	news := len(rules) == 0 && missed == nil && c.repeats.Add(key)
 	for _, rule := range rules {
 		repeat, err := c.enqueue(e, key, rule)
-		news, missed = news || !repeat, cmp.Or(missed, err)
+		news = news || !repeat
+		missed = cmp.Or(missed, err)
 	}
 	switch {
 	case missed != nil:
@@ -96,11 +97,13 @@ func (c *Controller) enqueue(e *event.Event, key recent.Key, rule *alert.Rule) (
 	d := &delivery{controller: c, alert: rule.Alert, repeat: c.repeats.Key(key, string(rule.Alert.UID)), message: sink.Message{
 		Event: *e, ID: rand.Text(), CommitStatus: e.Metadata[e.InvolvedObject.MetadataKey("commit_status")] == "update",
 	}}
-	var clashes []string
-	if d.message.Metadata, clashes = rule.Metadata(e); len(clashes) > 0 {
+	metadata, clashes := rule.Metadata(e)
+	d.message.Metadata = metadata
+	if len(clashes) > 0 {
 		c.warnings.Warn("Alert", rule.Alert, "MetadataConflict", fmt.Sprintf("Metadata was overridden for the keys %q", clashes))
 	}
-	subject, size := e.InvolvedObject.String(), d.size()
+	subject := e.InvolvedObject.String()
+	size := d.size()
 	repeat, err = c.repeats.Once(d.repeat, func() error { return c.outbox.Put(provider, subject, size, d) })
 	if err != nil {
 		d.warn("NotificationRefused", "was left with its sender", err)

@@ -104,7 +104,7 @@ func TestAFullQueueGives503AndHoldsUpNoOther(t *testing.T) {
 	assert.Len(t, dead.Letters("late"), 1)
 }
 
-func TestWhatIsQueuedWaitsForItsProviderToBeMended(t *testing.T) {
+func TestWhatIsQueuedWaitsForItsProviderToBeFixed(t *testing.T) {
 	w := newTenant(t)
 	w.apply(`Alert all spec: {providerRef: {name: out}, eventSources: [{kind: Ingress, name: "*"}]}`)
 	w.await("alert/all", v1.ReasonProviderNotFound)

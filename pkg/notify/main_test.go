@@ -25,7 +25,7 @@ import (
 	"github.com/hostmaster-dns/hostmaster/test/lab/notifylab"
 )
 
-// All tests share one API server, and one controller that has only the documented rights.
+// All tests share one API server, and one controller that has only the documented permissions.
 var (
 	cluster    *notifylab.Cluster
 	restricted *rest.Config
@@ -43,7 +43,7 @@ func TestMain(m *testing.M) {
 	must(err)
 	configMaps := apiserver.Right{Resource: "configmaps", Verbs: []string{"get", "list", "watch", "patch"}}
 	nodes := apiserver.Right{Resource: "nodes", Verbs: configMaps.Verbs}
-	account, err := server.ServiceAccount(ctx, "default", "notify", append(notifylab.Rights(""), configMaps, nodes)...)
+	account, err := server.ServiceAccount(ctx, "default", "notify", append(notifylab.Permissions(""), configMaps, nodes)...)
 	must(err)
 	must(os.Setenv("KUBECONFIG", account.Kubeconfig)) // for the example
 	restricted = rest.CopyConfig(server.Config)

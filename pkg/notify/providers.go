@@ -40,10 +40,10 @@ func (c *Controller) providerChanged(before, after *v1.Provider) {
 }
 
 // checkProvider does all that a delivery does, short of calling the service.
-func (c *Controller) checkProvider(ctx context.Context, p *v1.Provider) verdict {
+func (c *Controller) checkProvider(ctx context.Context, p *v1.Provider) checkResult {
 	switch {
 	case !c.leading():
-		return verdict{}
+		return checkResult{}
 	case p.Spec.Suspend:
 		return suspended()
 	}
@@ -60,8 +60,9 @@ func (c *Controller) checkProvider(ctx context.Context, p *v1.Provider) verdict 
 		return failing(v1.ReasonIdentityUnavailable, err)
 	}
 	found := ready("The configuration is complete")
-	if found.again = intervalOf(p.Spec.Interval); identified {
-		found.again = min(found.again, identityInterval)
+	found.recheckAfter = intervalOf(p.Spec.Interval)
+	if identified {
+		found.recheckAfter = min(found.recheckAfter, identityInterval)
 	}
 	return found
 }

@@ -24,19 +24,21 @@ func (c *Controller) watchReceivers() (err error) {
 }
 
 // checkReceiver also puts the Receiver in service on this replica.
-func (c *Controller) checkReceiver(ctx context.Context, r *v1.Receiver) verdict {
-	key, w := cluster.Key(r), &webhook{receiver: r}
+func (c *Controller) checkReceiver(ctx context.Context, r *v1.Receiver) checkResult {
+	key := cluster.Key(r)
+	w := &webhook{receiver: r}
 	token, err := c.readToken(ctx, r)
 	if old := c.hooks.of(key); err != nil && !tokenIsGone(err) && old != nil && old.token != "" {
-		return verdict{retry: true} // a passing fault must not turn the path into a 404
+		return checkResult{retry: true} // a passing fault must not turn the path into a 404
 	}
 	if err != nil {
 		c.hooks.set(key, w)
 		return failing(v1.ReasonTokenNotFound, err)
 	}
-	w.token, w.path = token, hook.Path(r, token)
+	w.token = token
+	w.path = hook.Path(r, token)
 
-	var found verdict
+	var found checkResult
 	switch err := w.compile(); {
 	case r.Spec.Suspend:
 		found = suspended()
@@ -49,14 +51,15 @@ func (c *Controller) checkReceiver(ctx context.Context, r *v1.Receiver) verdict 
 	if w.open {
 		found = c.checkResources(ctx, r)
 	}
-	if found.again = intervalOf(r.Spec.Interval); r.Spec.Type != v1.ReceiverGeneric {
+	found.recheckAfter = intervalOf(r.Spec.Interval)
+	if r.Spec.Type != v1.ReceiverGeneric {
 		found.webhookPath = w.path
 	}
 	return found
 }
 
 // checkResources finds an entry that would fail. The others are served all the same.
-func (c *Controller) checkResources(ctx context.Context, r *v1.Receiver) verdict {
+func (c *Controller) checkResources(ctx context.Context, r *v1.Receiver) checkResult {
 	for i, entry := range r.Spec.Resources {
 		at := func(err error) error { return fmt.Errorf("spec.resources[%d]: %w", i, err) }
 		if _, err := labels.ValidatedSelectorFromSet(entry.MatchLabels); err != nil {

@@ -39,7 +39,7 @@ type kind[T resource] struct {
 	// changed, if set, sees every change at once, before the object is queued.
 	changed func(before, after T)
 	// check judges an object, and gone follows its deletion. They never overlap for one key.
-	check func(context.Context, T) verdict
+	check func(context.Context, T) checkResult
 	gone  func(key string)
 }
 
@@ -50,7 +50,7 @@ type reconciler[T resource] struct {
 	informer   cache.SharedIndexInformer
 	synced     func() bool
 	queue      workqueue.TypedRateLimitingInterface[string]
-	// written holds the last verdict written for each key, which the informer may not have shown yet.
+	// written holds the last result written for each key, which the informer may not have shown yet.
 	written sync.Map
 }
 
@@ -143,8 +143,8 @@ func (r *reconciler[T]) reconcile(ctx context.Context, key string) (retry bool) 
 	checking, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	found := r.check(checking, object)
-	if found.again > 0 {
-		r.queue.AddAfter(key, found.again)
+	if found.recheckAfter > 0 {
+		r.queue.AddAfter(key, found.recheckAfter)
 	}
 	if err := r.publish(ctx, object, found); err != nil && ctx.Err() == nil && !apierrors.IsNotFound(err) {
 		r.log(key).WithError(err).Warn("Could not write the status")
@@ -153,8 +153,9 @@ func (r *reconciler[T]) reconcile(ctx context.Context, key string) (retry bool) 
 	return found.retry
 }
 
-func (r *reconciler[T]) publish(ctx context.Context, object T, found verdict) error {
-	key, present := cluster.Key(object), r.status(object)
+func (r *reconciler[T]) publish(ctx context.Context, object T, found checkResult) error {
+	key := cluster.Key(object)
+	present := r.status(object)
 	if !r.controller.leading() {
 		r.written.Delete(key)
 		return nil

@@ -80,7 +80,7 @@ func TestOversizedAndSlowRequests(t *testing.T) {
 	}
 }
 
-func TestAMissingRightStopsTheStart(t *testing.T) {
+func TestAMissingPermissionStopsTheStart(t *testing.T) {
 	t.Parallel()
 	account, err := cluster.ServiceAccount(t.Context(), "default", "nobody")
 	require.NoError(t, err)

@@ -55,7 +55,8 @@ func (t *target) configure(ctx context.Context, c *Controller, provider *v1.Prov
 		t.config = nil
 		return sink.Config{}, err
 	}
-	t.generation, t.read = provider.Generation, time.Now()
+	t.generation = provider.Generation
+	t.read = time.Now()
 	return *t.config, nil
 }
 

@@ -119,7 +119,7 @@ func TestAConflictArrivesInSlack(t *testing.T) {
 	base, _ := onBIND(t)
 	w := withNotify(base)
 	w.alertOn("shop")
-	n := w.startNotify(w.account("notify", notifylab.Rights(w.real("shop"))...))
+	n := w.startNotify(w.account("notify", notifylab.Permissions(w.real("shop"))...))
 	w.reason("alert/all", v1.ReasonSucceeded)
 	w.put(web("blog/posts", "www.example.com", "192.0.2.10"))
 	w.start("--events-addr=" + n.events)
@@ -155,7 +155,7 @@ func TestASignedWebhookRepairsARecord(t *testing.T) {
 	w.alertOn("shop")
 	w.declare("Secret", "shop/key", `stringData: {token: abc}`)
 	w.declare("Receiver", "shop/repair", `spec: {type: github, events: [push], secretRef: {name: key}, resources: [{kind: Ingress, name: cart}]}`)
-	n := w.startNotify(w.account("notify", notifylab.Rights(w.real("shop"))...), "--log-level=trace")
+	n := w.startNotify(w.account("notify", notifylab.Permissions(w.real("shop"))...), "--log-level=trace")
 	path := w.reason("receiver/repair", v1.ReasonSucceeded).WebhookPath
 	w.put(web("shop/cart", "cart.example.com", "192.0.2.10"))
 	w.start("--interval=1h", "--events-addr="+n.events)

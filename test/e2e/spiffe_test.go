@@ -142,7 +142,7 @@ func TestWorkloadIdentityFromTheAPIServer(t *testing.T) {
 	w.serviceAccount("named", "")
 	w.serviceAccount("fallback", "")
 	addresses := map[string]string{"named": w.identified("named", "serviceAccountName: named"), "fallback": w.identified("fallback", "")}
-	n := w.startNotify("--default-service-account=fallback", w.account("notify", slices.Concat(notifylab.Rights(w.real("shop")), []apiserver.Right{
+	n := w.startNotify("--default-service-account=fallback", w.account("notify", slices.Concat(notifylab.Permissions(w.real("shop")), []apiserver.Right{
 		{Namespace: w.real("shop"), Resource: "serviceaccounts", Verbs: []string{"get"}},
 		{Namespace: w.real("shop"), Resource: "serviceaccounts/token", Verbs: []string{"create"}},
 	})...))

@@ -47,12 +47,12 @@ type Poster struct {
 	wake    chan struct{}
 
 	mu sync.Mutex
-	// Problems have a lane of their own, so that one is not held up by the pause after a bulk change.
-	changes, problems lane
+	// Problems have a collector of their own, so that one is not held up by the wait after a bulk change.
+	changes, problems collector
 
 	// The rest belongs to Run.
-	outbox []*letter
-	// downUntil puts off every letter while the server cannot be reached.
+	outbox []*entry
+	// downUntil puts off every entry while the server cannot be reached.
 	downUntil time.Time
 	failing   bool
 }
@@ -86,13 +86,13 @@ func (p *Poster) Report(report controller.Report) {
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	l := &p.changes
+	c := &p.changes
 	if report.Problem.Reason != "" {
-		l = &p.problems
-		p.changes.awaited = p.changes.awaited || p.changes.singles[report.Resource]
+		c = &p.problems
+		p.changes.beforeProblem = p.changes.beforeProblem || p.changes.singles[report.Resource]
 	}
-	l.add(&report, object, time.Now())
-	if l.reports == 1 {
+	c.add(&report, object, time.Now())
+	if c.reports == 1 {
 		select {
 		case p.wake <- struct{}{}:
 		default:
@@ -136,10 +136,10 @@ func (p *Poster) collect(all bool) (waiting bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	now := time.Now()
-	due := func(l *lane) bool { return all || l.due(now) && len(p.outbox) < maxOutbox }
+	due := func(c *collector) bool { return all || c.due(now) && len(p.outbox) < maxOutbox }
 	var ready []event.Event
 	// Changes go first, since good news that comes after an error would resolve its incident.
-	if due(&p.changes) || p.changes.awaited && due(&p.problems) {
+	if due(&p.changes) || p.changes.beforeProblem && due(&p.problems) {
 		ready = p.changes.flush(now)
 	}
 	if due(&p.problems) {
@@ -147,7 +147,7 @@ func (p *Poster) collect(all bool) (waiting bool) {
 	}
 	for _, e := range ready {
 		e.ReportingInstance = p.opts.Instance
-		p.outbox = append(p.outbox, &letter{event: e, posted: now})
+		p.outbox = append(p.outbox, &entry{event: e, queued: now})
 	}
 	return p.changes.reports+p.problems.reports > 0
 }

@@ -196,13 +196,13 @@ func TestAStandingErrorIsPostedEveryFourHours(t *testing.T) {
 
 func TestABulkChangeIsSummedUp(t *testing.T) {
 	for _, c := range []struct {
-		pause time.Duration
-		most  int
+		gap  time.Duration
+		most int
 	}{{0, 10}, {300 * time.Millisecond, 650}} { // the second takes fifty minutes
 		onBench(t, accept, func(t *testing.T, b *bench) {
 			for i := range 10_000 {
 				b.Report(published(fmt.Sprint("team", i%10), i))
-				time.Sleep(c.pause)
+				time.Sleep(c.gap)
 			}
 			events, named := b.after(10*time.Minute), 0
 			for _, e := range events {
@@ -277,7 +277,7 @@ func TestGoodNewsDoesNotOvertakeAnErrorThatWasPutOff(t *testing.T) {
 
 func TestAnErrorDoesNotOvertakeAChangeToItsIngress(t *testing.T) {
 	onBench(t, accept, func(t *testing.T, b *bench) {
-		for i := range 200 { // changes now pause for minutes
+		for i := range 200 { // changes now wait for minutes
 			b.Report(published(fmt.Sprint("team", i), i))
 		}
 		require.Len(t, b.after(2*time.Second), 200)

@@ -16,42 +16,42 @@ import (
 
 const (
 	postTimeout = 10 * time.Second
-	// retryFor is how long an event is tried, with pauses of up to maxRetryPause.
-	retryFor      = 15 * time.Minute
-	maxRetryPause = 30 * time.Second
-	maxOutbox     = 1000
+	// retryFor is how long an event is tried, with a backoff of up to maxBackoff.
+	retryFor   = 15 * time.Minute
+	maxBackoff = 30 * time.Second
+	maxOutbox  = 1000
 )
 
-// letter is an event in the outbox.
-type letter struct {
+// entry is an event in the outbox, with when it was queued and when it is tried next.
+type entry struct {
 	event       event.Event
-	posted, due time.Time
+	queued, due time.Time
 }
 
-// post tries each letter that is due, or all, once. If the server puts one off, the rest go on,
+// post tries each entry that is due, or all, once. If the server puts one off, the rest go on,
 // since that may concern a single Alert. If it cannot be reached they all wait, and keep their order.
 func (p *Poster) post(ctx context.Context, all bool) {
 	if all {
 		p.downUntil = time.Time{}
 	}
-	// The letters about one object are due together, so that good news does not overtake an error.
+	// The entries about one object are due together, so that good news does not overtake an error.
 	due := map[string]bool{}
-	for _, l := range p.outbox {
-		if all || !time.Now().Before(l.due) {
-			due[l.event.InvolvedObject.String()] = true
+	for _, item := range p.outbox {
+		if all || !time.Now().Before(item.due) {
+			due[item.event.InvolvedObject.String()] = true
 		}
 	}
 	delivered := false
-	p.outbox = slices.DeleteFunc(p.outbox, func(l *letter) bool {
+	p.outbox = slices.DeleteFunc(p.outbox, func(item *entry) bool {
 		now := time.Now()
-		if now.Sub(l.posted) > retryFor {
+		if now.Sub(item.queued) > retryFor {
 			p.dropped.Add(1)
 			return true
 		}
-		if now.Before(p.downUntil) || !due[l.event.InvolvedObject.String()] {
+		if now.Before(p.downUntil) || !due[item.event.InvolvedObject.String()] {
 			return false
 		}
-		status, err := p.send(ctx, &l.event)
+		status, err := p.send(ctx, &item.event)
 		if err == nil {
 			delivered = true
 			return true
@@ -60,12 +60,12 @@ func (p *Poster) post(ctx context.Context, all bool) {
 			p.failing = true
 			p.opts.Log.WithError(err).Warn("Cannot post an event to --events-addr")
 		}
-		later := time.Now().Add(min(max(time.Second, now.Sub(l.posted)), maxRetryPause))
+		later := time.Now().Add(min(max(time.Second, now.Sub(item.queued)), maxBackoff))
 		switch {
 		case status == 0:
 			p.downUntil = later
 		case status >= http.StatusInternalServerError:
-			l.due = later
+			item.due = later
 		default:
 			p.dropped.Add(1)
 			return true

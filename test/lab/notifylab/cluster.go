@@ -129,17 +129,17 @@ func (c *Cluster) Await(ctx context.Context, namespace, id, reason string) (stat
 	return status, err
 }
 
-// Rights returns what notify needs, in one namespace or, for "", in all.
-func Rights(namespace string) []apiserver.Right {
-	right := func(group, resource string, verbs ...string) apiserver.Right {
+// Permissions returns what notify needs, in one namespace or, for "", in all.
+func Permissions(namespace string) []apiserver.Right {
+	permission := func(group, resource string, verbs ...string) apiserver.Right {
 		return apiserver.Right{Namespace: namespace, Group: group, Resource: resource, Verbs: verbs}
 	}
-	rights := []apiserver.Right{
-		right("", "secrets", "get", "list", "watch"), right("events.k8s.io", "events", "create"),
-		right("networking.k8s.io", "ingresses", "get", "list", "watch", "patch"),
+	permissions := []apiserver.Right{
+		permission("", "secrets", "get", "list", "watch"), permission("events.k8s.io", "events", "create"),
+		permission("networking.k8s.io", "ingresses", "get", "list", "watch", "patch"),
 	}
 	for _, resource := range []string{"alerts", "providers", "receivers"} {
-		rights = append(rights, right(v1.Group, resource, "list", "watch"), right(v1.Group, resource+"/status", "patch"))
+		permissions = append(permissions, permission(v1.Group, resource, "list", "watch"), permission(v1.Group, resource+"/status", "patch"))
 	}
-	return rights
+	return permissions
 }

@@ -97,7 +97,8 @@ func (x *Index) Match(e *event.Event, labels Labels) (matched []*Rule, err error
 		if !c.rule.admits(e) {
 			settled[c.rule] = true
 		} else if len(c.labels) == 0 || slices.ContainsFunc(c.names, func(name string) bool { return holds(labelsOf(name), c.labels) }) {
-			matched, settled[c.rule] = append(matched, c.rule), true
+			matched = append(matched, c.rule)
+			settled[c.rule] = true
 		}
 	}
 	return matched, err

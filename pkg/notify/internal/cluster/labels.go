@@ -16,8 +16,8 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/notify/event"
 )
 
-// afterlife is how long a deleted object's labels are kept. The news of a deletion comes after it.
-const afterlife = time.Hour
+// keepDeleted is how long a deleted object's labels are kept. The news of a deletion comes after it.
+const keepDeleted = time.Hour
 
 // Labels knows the labels of the objects that events are about. It watches a kind from the first
 // time that it is asked for, and is safe for concurrent use.
@@ -141,7 +141,8 @@ func (l *Labels) start(ctx context.Context, kind Kind) (*labelWatch, error) {
 			ListerWatcher: source, ObjectType: &metav1.PartialObjectMetadata{},
 			Transform: onlyLabels, Handler: OnChange(w.changed),
 		})
-		w.synced, l.watches[key] = informer.HasSyncedChecker().Done(), w
+		w.synced = informer.HasSyncedChecker().Done()
+		l.watches[key] = w
 		l.background(informer.RunWithContext)
 	}
 	return l.watches[key], nil
@@ -155,7 +156,7 @@ func (w *labelWatch) changed(before, after *metav1.PartialObjectMetadata) {
 		return
 	}
 	delete(w.living, Key(before))
-	w.deleted.Set(Key(before), before.Labels, afterlife)
+	w.deleted.Set(Key(before), before.Labels, keepDeleted)
 }
 
 func (w *labelWatch) get(key string) (labels map[string]string, known bool) {

@@ -21,11 +21,12 @@ const (
 	// retryFor is the age before which no item is given up, unless it was refused for good.
 	retryFor = 10 * time.Minute
 
-	// lanes is the number of attempts that one destination gets at a time.
-	lanes = 16
+	// workers is the number of attempts that one destination gets at a time.
+	workers = 16
 
-	firstPause, longestPause = time.Second, 30 * time.Second
-	longestRetryAfter        = 5 * time.Minute
+	firstBackoff      = time.Second
+	longestBackoff    = 30 * time.Second
+	longestRetryAfter = 5 * time.Minute
 )
 
 var (
@@ -58,8 +59,8 @@ type Outbox struct {
 
 type queue struct {
 	items, bytes int
-	// A lane that holds entries has a worker, whose present entry is the first.
-	lanes [lanes][]entry
+	// backlogs has the entries of each worker, which runs while it has any. The first is being sent.
+	backlogs [workers][]entry
 }
 
 type entry struct {
@@ -90,12 +91,13 @@ func (o *Outbox) Put(destination, subject string, size int, item Item) error {
 		return errFull
 	}
 	o.queues[destination] = q
-	q.items, q.bytes = q.items+1, q.bytes+size
-	lane := &q.lanes[maphash.String(o.seed, subject)%lanes]
-	*lane = append(*lane, entry{Item: item, size: size, expires: time.Now().Add(retryFor)})
-	if len(*lane) == 1 {
-		first := (*lane)[0]
-		o.workers.Go(func() { o.work(destination, lane, first) })
+	q.items++
+	q.bytes += size
+	backlog := &q.backlogs[maphash.String(o.seed, subject)%workers]
+	*backlog = append(*backlog, entry{Item: item, size: size, expires: time.Now().Add(retryFor)})
+	if len(*backlog) == 1 {
+		first := (*backlog)[0]
+		o.workers.Go(func() { o.work(destination, backlog, first) })
 	}
 	return nil
 }
@@ -122,39 +124,43 @@ func (o *Outbox) Drain(ctx context.Context) {
 	o.workers.Wait()
 }
 
-func (o *Outbox) work(destination string, lane *[]entry, current entry) {
+func (o *Outbox) work(destination string, backlog *[]entry, current entry) {
 	// outage is the last failure if it was not one item's fault. Items that expired behind it are
 	// given up with it, since a timeout for each would keep the queue full for hours.
 	var outage error
-	for more := true; more; current, more = o.advance(destination, lane) {
+	for more := true; more; current, more = o.advance(destination, backlog) {
 		err := outage
 		if err == nil || time.Now().Before(current.expires) {
 			err = o.deliver(current)
 		}
-		if outage = err; asSinkError(err).Answered {
+		outage = err
+		if asSinkError(err).Answered {
 			outage = nil
 		}
 		current.Done(err)
 	}
 }
 
-// advance removes the first entry of a lane and returns the next.
-func (o *Outbox) advance(destination string, lane *[]entry) (next entry, ok bool) {
+// advance removes the first entry of a backlog and returns the next.
+func (o *Outbox) advance(destination string, backlog *[]entry) (next entry, ok bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	q := o.queues[destination]
-	if q.items, q.bytes = q.items-1, q.bytes-(*lane)[0].size; q.items == 0 {
+	q.items--
+	q.bytes -= (*backlog)[0].size
+	if q.items == 0 {
 		delete(o.queues, destination)
 	}
-	(*lane)[0], *lane = entry{}, (*lane)[1:]
-	if len(*lane) == 0 {
+	(*backlog)[0] = entry{} // so that the item can be freed
+	*backlog = (*backlog)[1:]
+	if len(*backlog) == 0 {
 		return entry{}, false
 	}
-	return (*lane)[0], true
+	return (*backlog)[0], true
 }
 
 func (o *Outbox) deliver(e entry) error {
-	for pause := firstPause; o.ctx.Err() == nil; pause = min(2*pause, longestPause) {
+	for backoff := firstBackoff; o.ctx.Err() == nil; backoff = min(2*backoff, longestBackoff) {
 		last := !time.Now().Before(e.expires)
 		err := e.Send(o.ctx)
 		failure := asSinkError(err)
@@ -163,14 +169,14 @@ func (o *Outbox) deliver(e entry) error {
 			return errClosed
 		case err == nil, failure.Final, last:
 			return err
-		case pause == firstPause:
+		case backoff == firstBackoff:
 			e.Delayed(err)
 		}
-		// While draining, the back-off shrinks to its first step. The service's own wish stands.
+		// While draining, the backoff shrinks to its first step. The service's own wish stands.
 		asked := min(failure.RetryAfter, longestRetryAfter)
-		least := max(firstPause, asked)
+		least := max(firstBackoff, asked)
 		sleep(least, o.ctx.Done())
-		sleep(wait.Jitter(pause, 0.25)-least, o.draining)
+		sleep(wait.Jitter(backoff, 0.25)-least, o.draining)
 	}
 	return errClosed
 }

@@ -158,7 +158,7 @@ func TestDrain(t *testing.T) {
 	inVirtualTime(t, func(t *testing.T, o *Outbox) {
 		recovers := put(t, o, "a", downFor(3*time.Minute+5*time.Second, errDown))
 		lost := []*item{put(t, o, "b", hang), put(t, o, "b", hang)}
-		pass(3 * time.Minute) // long enough for the pauses to outgrow the time to drain
+		pass(3 * time.Minute) // long enough for the backoff to outgrow the time to drain
 
 		ctx, cancel := context.WithTimeout(t.Context(), 7*time.Second)
 		defer cancel()

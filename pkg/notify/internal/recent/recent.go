@@ -56,7 +56,9 @@ func (s *Set) Once(key Key, act func() error) (repeat bool, err error) {
 		return false, err
 	}
 	if len(s.young) >= capacity || now-s.turned >= s.window {
-		s.young, s.old, s.turned = map[Key]time.Duration{}, s.young, now
+		s.old = s.young
+		s.young = map[Key]time.Duration{}
+		s.turned = now
 	}
 	s.young[key] = now + s.window
 	return false, nil

@@ -19,7 +19,7 @@ type Error struct {
 	Answered bool
 	// Final is set if the service refused the message itself, so that no retry can help.
 	Final bool
-	// RetryAfter is the pause that the service asked for.
+	// RetryAfter is the wait that the service asked for.
 	RetryAfter time.Duration
 
 	text string

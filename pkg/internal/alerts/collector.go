@@ -18,11 +18,11 @@ const (
 	// Reports are gathered until none has come for quietTime, or for gatherTime in all.
 	quietTime  = time.Second
 	gatherTime = 10 * time.Second
-	// A lane may send a burst of events, and then one for each eventPause. After more it pauses for
-	// longer, up to maxPause, so that a slow bulk change is summed up too.
-	burst      = 20
-	eventPause = 5 * time.Second
-	maxPause   = 5 * time.Minute
+	// A collector may send a burst of events, and then one for each eventInterval. After more it waits for
+	// longer, up to maxWait, so that a slow bulk change is summed up too.
+	burst         = 20
+	eventInterval = 5 * time.Second
+	maxWait       = 5 * time.Minute
 
 	// examples is how many reports of one group are told one by one, or quoted in its summary.
 	examples = 5
@@ -31,16 +31,16 @@ const (
 	maxLine  = 2000
 )
 
-// lane gathers reports, in groups that an Alert cannot tell apart but by name.
-type lane struct {
+// collector gathers reports, in groups that an Alert cannot tell apart but by name.
+type collector struct {
 	groups      map[groupKey]*group
 	reports     int
 	first, last time.Time
 	// singles are the resources whose reports may go out one by one.
 	singles map[string]bool
-	// awaited says that a later report about one of those waits in another lane.
-	awaited bool
-	// spentUntil is when the events that were sent will have been paid for with their pauses.
+	// beforeProblem says that a later problem of one of those waits, so this collector must be sent first.
+	beforeProblem bool
+	// spentUntil is when the events that were sent would have ended, at one for each eventInterval.
 	spentUntil time.Time
 }
 
@@ -50,7 +50,7 @@ type group struct {
 	// first are the events of the first few reports.
 	first []numbered
 	names map[string]bool
-	// reports counts them all, and last is the number in the lane of the latest.
+	// reports counts them all, and last is the number in the collector of the latest.
 	reports, last int
 }
 
@@ -59,24 +59,29 @@ type numbered struct {
 	number int
 }
 
-func (l *lane) add(report *controller.Report, object event.Object, now time.Time) {
-	if l.reports == 0 {
-		l.groups, l.singles, l.first = map[groupKey]*group{}, map[string]bool{}, now
+func (c *collector) add(report *controller.Report, object event.Object, now time.Time) {
+	if c.reports == 0 {
+		c.groups = map[groupKey]*group{}
+		c.singles = map[string]bool{}
+		c.first = now
 	}
-	l.reports, l.last = l.reports+1, now
+	c.reports++
+	c.last = now
 
 	key := groupKey{object.APIVersion, object.Kind, object.Namespace, reason(report)}
-	g := l.groups[key]
+	g := c.groups[key]
 	if g == nil {
 		g = &group{names: map[string]bool{}}
-		l.groups[key] = g
+		c.groups[key] = g
 	}
-	if g.reports, g.last = g.reports+1, l.reports; len(g.names) < maxNames {
+	g.reports++
+	g.last = c.reports
+	if len(g.names) < maxNames {
 		g.names[object.Name] = true
 	}
 	if len(g.first) < examples {
-		g.first = append(g.first, numbered{newEvent(report, object, now), l.reports})
-		l.singles[report.Resource] = true
+		g.first = append(g.first, numbered{newEvent(report, object, now), c.reports})
+		c.singles[report.Resource] = true
 	}
 }
 
@@ -108,15 +113,15 @@ func newEvent(report *controller.Report, object event.Object, now time.Time) eve
 	return e
 }
 
-func (l *lane) due(now time.Time) bool {
-	return l.reports > 0 && (now.Sub(l.last) >= quietTime || now.Sub(l.first) >= gatherTime) && l.spentUntil.Sub(now) < burst*eventPause
+func (c *collector) due(now time.Time) bool {
+	return c.reports > 0 && (now.Sub(c.last) >= quietTime || now.Sub(c.first) >= gatherTime) && c.spentUntil.Sub(now) < burst*eventInterval
 }
 
-// flush empties the lane into events, in the order in which things happened.
-func (l *lane) flush(now time.Time) []event.Event {
+// flush empties the collector into events, in the order in which things happened.
+func (c *collector) flush(now time.Time) []event.Event {
 	var all []numbered
-	bulk := l.reports > burst || l.spentUntil.Sub(now) > burst*eventPause/2
-	for _, g := range l.groups {
+	bulk := c.reports > burst || c.spentUntil.Sub(now) > burst*eventInterval/2
+	for _, g := range c.groups {
 		if g.reports > examples || bulk && g.reports > 1 {
 			all = append(all, numbered{g.summary(), g.last})
 		} else {
@@ -128,8 +133,8 @@ func (l *lane) flush(now time.Time) []event.Event {
 	for i := range all {
 		events[i] = all[i].Event
 	}
-	debt := max(0, l.spentUntil.Sub(now)) + time.Duration(len(events))*eventPause
-	*l = lane{spentUntil: now.Add(min(debt, burst*eventPause+maxPause))}
+	debt := max(0, c.spentUntil.Sub(now)) + time.Duration(len(events))*eventInterval
+	*c = collector{spentUntil: now.Add(min(debt, burst*eventInterval+maxWait))}
 	return events
 }
 
@@ -147,7 +152,8 @@ func (g *group) summary() event.Event {
 		lines = append(lines, fmt.Sprintf("and %d more", rest))
 	}
 	delete(g.names, e.InvolvedObject.Name)
-	e.Message, e.OtherNames = strings.Join(lines, "\n"), slices.Sorted(maps.Keys(g.names))
+	e.Message = strings.Join(lines, "\n")
+	e.OtherNames = slices.Sorted(maps.Keys(g.names))
 	e.Metadata = map[string]string{
 		e.InvolvedObject.MetadataKey(event.TokenKey): rand.Text(), e.InvolvedObject.MetadataKey("count"): strconv.Itoa(g.reports),
 	}
