@@ -28,7 +28,7 @@ func (z *zone) Normalize(ctx context.Context, wanted []endpoint.Record) ([]endpo
 			search.adjusted = append(search.adjusted, set)
 		}
 	}
-	z.forgetFailures(slices.Concat(fresh, due), search.adjusted)
+	z.forgetFailures(fresh, slices.Concat(due, search.adjusted))
 	// Known culprits come last, so that they cannot use up the requests that other names need.
 	for _, sets := range [][]endpoint.Record{fresh, due} {
 		if err := search.run(ctx, sets); err != nil {

@@ -46,6 +46,15 @@ func (z *zone) forgetFailures(asked, waiting []endpoint.Record) {
 	}
 }
 
+// acquit drops the failures that blame sets which the plugin has now adjusted.
+func (z *zone) acquit(sets []endpoint.Record) {
+	for i := range sets {
+		if z.unadjustable[sets[i].Name].blames(&sets[i]) {
+			delete(z.unadjustable, sets[i].Name)
+		}
+	}
+}
+
 // culpritSearch splits a request that the plugin fails, within a bound on the requests. What is still
 // in doubt then is rejected too, and asked for first the next time.
 type culpritSearch struct {
@@ -67,6 +76,7 @@ func (s *culpritSearch) run(ctx context.Context, sets []endpoint.Record) error {
 	}
 	adjusted, err := s.zone.adjustSets(ctx, sets)
 	if err == nil {
+		s.zone.acquit(sets)
 		s.adjusted = append(s.adjusted, adjusted...)
 		return nil
 	}
@@ -91,6 +101,9 @@ func (s *culpritSearch) run(ctx context.Context, sets []endpoint.Record) error {
 func (s *culpritSearch) passThrough(sets []endpoint.Record, failedAlone bool) {
 	for _, set := range sets {
 		failure := s.zone.unadjustable[set.Name]
+		if !failedAlone && failure.blames(&set) {
+			continue // it was not asked for again, and its turn comes next time
+		}
 		failure.err = s.lastErr
 		failure.at = time.Now()
 		if failedAlone && !failure.blames(&set) {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/assert"
@@ -18,6 +19,7 @@ import (
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/webhook"
+	"github.com/hostmaster-dns/hostmaster/test/fake"
 	"github.com/hostmaster-dns/hostmaster/test/fake/plugin"
 )
 
@@ -96,27 +98,40 @@ func TestNamesWithAnUnderscoreAreConfirmedOnce(t *testing.T) {
 }
 
 func TestManyNamesThatCannotBeAdjustedTakeFewRequests(t *testing.T) {
-	var requests atomic.Int32
-	zone := zoneOf(t, open(t, serve(t, except("POST /adjustendpoints", func(w http.ResponseWriter, r *http.Request) {
-		requests.Add(1)
-		if body, _ := io.ReadAll(r.Body); bytes.Contains(body, []byte("bad-")) {
-			w.WriteHeader(http.StatusInternalServerError)
-		} else {
-			_, _ = w.Write(body)
+	synctest.Test(t, func(t *testing.T) {
+		requests, refusing := 0, true
+		backend := except("POST /adjustendpoints", func(w http.ResponseWriter, r *http.Request) {
+			requests++
+			if body, _ := io.ReadAll(r.Body); refusing && bytes.Contains(body, []byte("bad-")) {
+				w.WriteHeader(http.StatusInternalServerError)
+			} else {
+				_, _ = w.Write(body)
+			}
+		})
+		p, err := webhook.New(webhook.Config{WrapTransport: fake.Direct(backend)})
+		require.NoError(t, err)
+		zone := zoneOf(t, p)
+		var wanted []endpoint.Record
+		for i := range 300 {
+			wanted = append(wanted, endpoint.Record{Name: fmt.Sprintf("bad-%d.example.com", i), Type: "A", Values: []string{"192.0.2.1"}})
 		}
-	}))))
-	var wanted []endpoint.Record
-	for i := range 300 {
-		wanted = append(wanted, endpoint.Record{Name: fmt.Sprintf("bad-%d.example.com", i), Type: "A", Values: []string{"192.0.2.1"}})
-	}
-	wanted = append(wanted, *www("192.0.2.1"))
-	for range 40 {
-		requests.Store(0)
-		assert.Len(t, normalized(t, zone, wanted...), len(wanted))
-		require.LessOrEqual(t, requests.Load(), int32(30))
-	}
-	assert.EqualValues(t, 1, requests.Load(), "once the culprits are known, only the good name is asked for")
-	require.NoError(t, apply(t, zone, endpoint.Edit{New: www("192.0.2.1")}))
+		wanted = append(wanted, *www("192.0.2.1"))
+		retry := func(after time.Duration) {
+			time.Sleep(after)
+			requests = 0
+			assert.Len(t, normalized(t, zone, wanted...), len(wanted))
+			require.LessOrEqual(t, requests, 30)
+		}
+
+		for range 40 {
+			retry(5 * time.Minute)
+		}
+		require.NoError(t, apply(t, zone, endpoint.Edit{New: www("192.0.2.1")}), "known culprits hold up no other name")
+
+		refusing = false
+		retry(5 * time.Minute)
+		assert.NoError(t, zone.Apply(t.Context(), []endpoint.Change{{Name: wanted[0].Name, Owner: "me", Edits: []endpoint.Edit{{New: &wanted[0]}}}}))
+	})
 }
 
 func TestEveryTimeoutIsRecognisable(t *testing.T) {

@@ -9,11 +9,11 @@ import (
 )
 
 // Wrap returns an error with the text of err that also matches [context.DeadlineExceeded].
-func Wrap(err error) error { return timedOut{err} }
+func Wrap(err error) error { return timeoutError{err} }
 
-type timedOut struct{ error }
+type timeoutError struct{ error }
 
-func (t timedOut) Unwrap() []error { return []error{t.error, context.DeadlineExceeded} }
+func (t timeoutError) Unwrap() []error { return []error{t.error, context.DeadlineExceeded} }
 
 // Is reports whether err is a timeout.
 func Is(err error) bool {
