@@ -35,6 +35,24 @@ func TestRoute53PrimaryAliasNeedsNoHealthCheck(t *testing.T) {
 	w.wantEmpty()
 }
 
+func TestRoute53AliasCanBecomeAPrimaryWithoutAHealthCheck(t *testing.T) {
+	t.Parallel()
+	b := startRoute53(t)
+	w := newWorld(t, b)
+	put := func(name string, annotations ...string) {
+		w.put(annotated(web("shop/"+name, name+".example.com", balancer), append(annotations, "set-identifier", "east")...))
+	}
+	put("checked", "aws-failover", "PRIMARY", "aws-health-check-id", "old")
+	put("standby", "aws-failover", "SECONDARY")
+	w.sync()
+	put("checked", "aws-failover", "PRIMARY")
+	put("standby", "aws-failover", "PRIMARY")
+	w.sync()
+	assert.Equal(t, 4, countSets(b.zones["example.com"], func(set route53.Set) bool {
+		return set.AliasTarget != nil && set.Failover == "PRIMARY" && set.HealthCheckID == ""
+	}))
+}
+
 func TestRoute53ReplacedHealthCheckIsLeftOnNoRecord(t *testing.T) {
 	t.Parallel()
 	b := startRoute53(t)

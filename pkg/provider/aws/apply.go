@@ -16,10 +16,11 @@ import (
 )
 
 func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
-	if err := z.routeOwnership(ctx, changes); err != nil {
+	ownership, err := z.routeOwnership(ctx, changes)
+	if err != nil {
 		return err
 	}
-	batch, written, err := z.batch(changes)
+	batch, written, err := z.batch(changes, ownership)
 	if err != nil {
 		return provider.Rejected(err)
 	}
@@ -39,7 +40,7 @@ func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 // batch returns the actions for changes, and the set that each edit's New becomes. Route 53 checks
 // actions in order, so deletions make room first and aliases follow what they may point at. A
 // set that a change relies on is deleted and put back, the only way to make a write depend on it.
-func (z *zone) batch(changes []endpoint.Change) ([]types.Change, map[*endpoint.Record]*types.ResourceRecordSet, error) {
+func (z *zone) batch(changes []endpoint.Change, ownership routings) ([]types.Change, map[*endpoint.Record]*types.ResourceRecordSet, error) {
 	var deletes, creates, aliases []types.Change
 	written := map[*endpoint.Record]*types.ResourceRecordSet{}
 	seen := map[endpoint.Key]bool{}
@@ -58,7 +59,7 @@ func (z *zone) batch(changes []endpoint.Change) ([]types.Change, map[*endpoint.R
 				deletes = append(deletes, types.Change{Action: types.ChangeActionDelete, ResourceRecordSet: set})
 			}
 			if err == nil && edit.New != nil && edit.New != edit.Old {
-				set, err = z.encode(edit.New)
+				set, err = z.encode(ownership.routed(edit.New))
 				written[edit.New] = set
 			}
 			switch create := (types.Change{Action: types.ChangeActionCreate, ResourceRecordSet: set}); {

@@ -11,29 +11,45 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/registry"
 )
 
-// routeOwnership gives each new ownership record a routing policy that Route 53 accepts for a TXT set.
-// The record comes with the properties of the set that it owns.
-func (z *zone) routeOwnership(ctx context.Context, changes []endpoint.Change) error {
+// routings has the properties with which ownership records are written, in place of their own.
+type routings map[*endpoint.Record]endpoint.ProviderSpecific
+
+// routed returns set as it is to be written.
+func (r routings) routed(set *endpoint.Record) *endpoint.Record {
+	properties, found := r[set]
+	if !found {
+		return set
+	}
+	changed := *set
+	changed.Properties = properties
+	return &changed
+}
+
+// routeOwnership finds for each new ownership record a routing policy that Route 53 accepts for a
+// TXT set. The record comes with the properties of the set that it owns.
+func (z *zone) routeOwnership(ctx context.Context, changes []endpoint.Change) (routings, error) {
+	found := routings{}
 	for _, change := range changes {
 		for _, edit := range change.Edits {
 			if !edit.Ownership || edit.New == nil {
 				continue
 			}
-			properties, err := z.ownershipRouting(ctx, edit.New)
+			properties, err := z.ownershipRouting(ctx, edit)
 			if err != nil {
-				return err
+				return nil, err
 			}
-			edit.New.Properties = properties
+			found[edit.New] = properties
 		}
 	}
-	return nil
+	return found, nil
 }
 
 // ownershipRouting deals with failover. A PRIMARY set needs a health check unless it is an alias, and
 // an ownership record is none. At the usual name it must be a failover set all the same, since
 // ExternalDNS would write the SECONDARY's there and one name has one policy. So it is refused, which
 // leads to the fallback name. There the sets are weighted, unless the name has failover sets already.
-func (z *zone) ownershipRouting(ctx context.Context, set *endpoint.Record) (endpoint.ProviderSpecific, error) {
+func (z *zone) ownershipRouting(ctx context.Context, edit endpoint.Edit) (endpoint.ProviderSpecific, error) {
+	set := edit.New
 	role, _ := set.Properties.Get(propertyFailover)
 	if role != "" && registry.Reserved(set.Name) {
 		present, err := z.Read(ctx, set.Name, endpoint.RecordTypeTXT)
@@ -53,8 +69,11 @@ func (z *zone) ownershipRouting(ctx context.Context, set *endpoint.Record) (endp
 		isHealthCheck := func(property endpoint.ProviderSpecificProperty) bool { return property.Name == propertyHealthCheck }
 		return slices.DeleteFunc(slices.Clone(set.Properties), isHealthCheck), nil
 	}
-	if check, _ := set.Properties.Get(propertyHealthCheck); check == "" {
-		return nil, provider.Rejected(fmt.Errorf("%s TXT: a PRIMARY set that is no alias needs the annotation aws-health-check-id", set.Name))
+	if check, _ := set.Properties.Get(propertyHealthCheck); check != "" {
+		return set.Properties, nil
 	}
-	return set.Properties, nil
+	if edit.Old != nil {
+		return edit.Old.Properties, nil // only a new record can take the fallback name
+	}
+	return nil, provider.Rejected(fmt.Errorf("%s TXT: a PRIMARY set that is no alias needs the annotation aws-health-check-id", set.Name))
 }
