@@ -40,7 +40,7 @@ func (f *awsFlags) bind(s *section) {
 		Default("32000").IntVar(&c.BatchBytes)
 	s.Flag("aws-batch-change-interval", "The least time between two batches to one zone. Route 53's rate limits are kept without it.").
 		Default("0s").DurationVar(&c.BatchInterval)
-	s.Ignored("aws-api-retries", kindValue, "a failed call is tried again, with back-off, until it succeeds")
+	s.Ignored("aws-api-retries", kindValue, "a failed call is tried again, with backoff, until it succeeds")
 }
 
 func (f *awsFlags) build(ctx context.Context, env providerEnv) (provider.Provider, error) {

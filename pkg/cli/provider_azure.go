@@ -26,7 +26,7 @@ func (f *azureFlags) bind(s *section) {
 	s.Flag("azure-quota-share", "The part of Azure's published request quotas to use: 0.5 leaves half to another cluster, and 2 suits doubled ones.").
 		Default("1").Float64Var(&f.quotaShare)
 	s.Ignored("azure-zones-cache-duration", kindValue, "zones are listed once per --interval, and never for a write")
-	s.Ignored("azure-maxretries-count", kindValue, "a failed call is tried again, with back-off, until it succeeds")
+	s.Ignored("azure-maxretries-count", kindValue, "a failed call is tried again, with backoff, until it succeeds")
 }
 
 func (f *azureFlags) build(_ context.Context, env providerEnv) (provider.Provider, error) {

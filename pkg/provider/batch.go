@@ -8,7 +8,8 @@ func (z ZoneInfo) Fit(changes []endpoint.Change) int {
 	for _, limit := range z.Limits {
 		total := 0
 		for i, change := range changes[:size] {
-			if total += limit.Cost(change); total > limit.Max {
+			total += limit.Cost(change)
+			if total > limit.Max {
 				size = max(i, 1)
 				break
 			}

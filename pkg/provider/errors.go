@@ -19,7 +19,7 @@ const (
 	FailureRejected
 	// FailureThrottled means that the same call may succeed later.
 	FailureThrottled
-	// FailureDenied means that no change would be accepted, such as for want of a right, so
+	// FailureDenied means that no change would be accepted, such as for want of a permission, so
 	// splitting is of no use. The zone is tried again later.
 	FailureDenied
 )

@@ -51,7 +51,8 @@ func (z *zone) decode(set *armdns.RecordSet) endpoint.Record {
 	texts := mapped(p.TxtRecords, func(r *armdns.TxtRecord) []string { return mapped(r.Value, value) })
 	for _, parts := range texts {
 		text := strings.Join(parts, "")
-		if values = append(values, text); !slices.Equal(parts, split(text)) {
+		values = append(values, text)
+		if !slices.Equal(parts, split(text)) {
 			extra.Strings = texts
 		}
 	}

@@ -37,7 +37,9 @@ func metadataOf(properties endpoint.ProviderSpecific) map[string]*string {
 	tags, _ := properties.Get(tagsProperty)
 	for tag := range strings.FieldsFuncSeq(tags, func(r rune) bool { return r == ',' || r == '\n' }) {
 		key, text, _ := strings.Cut(tag, "=")
-		if key, text = strings.TrimSpace(key), strings.TrimSpace(text); storable(key) && text != "" {
+		key = strings.TrimSpace(key)
+		text = strings.TrimSpace(text)
+		if storable(key) && text != "" {
 			metadata[key] = &text
 		}
 	}

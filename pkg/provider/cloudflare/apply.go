@@ -84,7 +84,8 @@ func (z *zone) translate(edit endpoint.Edit, b *batch) error {
 			e.TTL = edit.Old.TTL
 		}
 		for _, e.Content = range r.Values {
-			switch e.ID = ""; {
+			e.ID = ""
+			switch {
 			case len(ids[e.Content]) > 0:
 				for _, e.ID = range ids[e.Content] {
 					*kept = append(*kept, e)

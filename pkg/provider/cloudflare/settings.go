@@ -74,7 +74,8 @@ func splitTags(list string) []string {
 	for tag := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || unicode.IsControl(r) }) {
 		name, value, _ := strings.Cut(tag, ":")
 		tag = strings.ToLower(strings.TrimSpace(name))
-		if value = strings.TrimSpace(value); value != "" {
+		value = strings.TrimSpace(value)
+		if value != "" {
 			tag += ":" + value
 		}
 		if tag != "" {

@@ -71,7 +71,8 @@ func New(cfg Config) (*Provider, error) {
 		if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil {
 			return nil, option.Errorf("each of %s must have the form http://HOST:PORT or https://HOST:PORT", option.Field("URLs"))
 		}
-		if scheme = cmp.Or(scheme, u.Scheme); u.Scheme != scheme {
+		scheme = cmp.Or(scheme, u.Scheme)
+		if u.Scheme != scheme {
 			return nil, option.Errorf("%s must not mix http and https", option.Field("URLs"))
 		}
 		urls[i] = scheme + "://" + u.Host

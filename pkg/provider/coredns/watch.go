@@ -81,7 +81,7 @@ func (z *zone) Watch(ctx context.Context, changed func()) {
 	}
 }
 
-// watch follows the prefix from a revision, or from now if that is zero. The client mends broken
+// watch follows the prefix from a revision, or from now if that is zero. The client restores broken
 // connections itself, so this ends only for a cause such as a compaction.
 func (z *zone) watch(ctx context.Context, from int64, changed func()) {
 	ctx, cancel := context.WithCancel(clientv3.WithRequireLeader(ctx))

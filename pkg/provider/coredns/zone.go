@@ -64,7 +64,8 @@ func (z *zone) List(ctx context.Context, add func(endpoint.Record)) (string, err
 		if err != nil {
 			return "", err
 		}
-		if more = page.More; revision == 0 {
+		more = page.More
+		if revision == 0 {
 			revision = page.Header.Revision
 		}
 		for _, kv := range page.Kvs {

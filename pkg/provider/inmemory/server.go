@@ -43,7 +43,8 @@ func (p *Provider) Listen(address string) (*Server, error) {
 		if err == nil {
 			return &Server{provider: p, udp: udp, tcp: tcp}, nil
 		}
-		if err = errors.Join(err, tcp.Close()); port != "0" || attempt == portAttempts {
+		err = errors.Join(err, tcp.Close())
+		if port != "0" || attempt == portAttempts {
 			return nil, err
 		}
 	}

@@ -228,7 +228,8 @@ func (z *zone) update(name string, change func(*node)) {
 	_, parent, _ := strings.Cut(name, ".")
 	switch {
 	case exists:
-		if z.nodes[name] = n; !existed {
+		z.nodes[name] = n
+		if !existed {
 			z.update(parent, func(n *node) { n.children++ })
 		}
 	case existed:

@@ -130,7 +130,8 @@ func (z *zone) Normalize(_ context.Context, wanted []endpoint.Record) ([]endpoin
 	for i := range wanted {
 		set := &wanted[i]
 		alias := set.Type == endpoint.RecordTypeCNAME && (set.IsAlias() || set.Name == z.apex)
-		if set.Properties = nil; alias {
+		set.Properties = nil
+		if alias {
 			set.Properties = aliasProperties()
 		}
 	}
@@ -170,7 +171,8 @@ func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 // note amends a set to what was written for it, which may have switched an entry on again.
 func (z *zone) note(set *endpoint.Record, written *rrset) {
 	var off []entry
-	if *set, off = written.record(); z.disabled[storedKey(set)] != nil {
+	*set, off = written.record()
+	if z.disabled[storedKey(set)] != nil {
 		z.disabled[storedKey(set)] = off
 	}
 }

@@ -28,7 +28,8 @@ func (f *follower) advance() bool {
 		f.copied, f.cursor = f.list()
 		return true
 	}
-	if f.cursor = delta.Cursor; f.cursor == "" {
+	f.cursor = delta.Cursor
+	if f.cursor == "" {
 		f.Fatal("Since gave no cursor")
 	}
 	for _, step := range delta.Steps {
@@ -55,7 +56,8 @@ func (s sets) step(step provider.Step) {
 		set, values = step.Record, append(values, step.Record.Values...)
 	}
 	slices.Sort(values)
-	if set.Values = values; len(values) == 0 {
+	set.Values = values
+	if len(values) == 0 {
 		delete(s, key)
 	} else {
 		s[key] = set

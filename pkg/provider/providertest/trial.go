@@ -34,7 +34,8 @@ func newSuite(t *testing.T, cfg Config) *suite {
 	s := &suite{cfg: cfg, client: cfg.Open(t)}
 	s.zone, s.other = findZone(t, s.client, cfg.Zone), findZone(t, cfg.Open(t), cfg.Zone)
 	s.info = s.zone.Info()
-	if s.domain = cmp.Or(cfg.Domain, s.info.Name); s.domain == "" {
+	s.domain = cmp.Or(cfg.Domain, s.info.Name)
+	if s.domain == "" {
 		t.Fatal("the zone has no apex, so Config.Domain is needed")
 	}
 	return s

@@ -51,7 +51,8 @@ func (k *Kerberos) parse() (*account, error) {
 	if a.settings, err = loadSettings(file); err != nil {
 		return nil, option.Errorf("%s needs a krb5.conf, at /etc/krb5.conf or %s: %w", option.Field("Kerberos"), option.Field("Kerberos.ConfigFile"), err)
 	}
-	if a.realm = strings.ToUpper(cmp.Or(a.realm, strings.TrimSpace(k.Realm), a.settings.LibDefaults.DefaultRealm)); a.realm == "" {
+	a.realm = strings.ToUpper(cmp.Or(a.realm, strings.TrimSpace(k.Realm), a.settings.LibDefaults.DefaultRealm))
+	if a.realm == "" {
 		return nil, option.Errorf("%s is needed, since %s has no default_realm", option.Field("Kerberos.Realm"), file)
 	}
 	return a, nil

@@ -62,7 +62,8 @@ func parseMessage(wire []byte, id uint16) (*message, error) {
 	}
 	if lastType == int(dns.TypeTSIG) {
 		rr, _, err := dns.UnpackRR(wire, m.tsigAt)
-		if m.tsig, _ = rr.(*dns.TSIG); err != nil || m.tsig == nil {
+		m.tsig, _ = rr.(*dns.TSIG)
+		if err != nil || m.tsig == nil {
 			return nil, errMalformed
 		}
 		m.refusal.tsig = int(m.tsig.Error)

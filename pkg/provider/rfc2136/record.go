@@ -70,7 +70,8 @@ func decode(header dns.RR_Header, wire []byte) (a answer, err error) {
 	}
 	switch rr := rr.(type) {
 	case *dns.CNAME:
-		if a.value = endpoint.FoldName(rr.Target); a.value+"." != rr.Target {
+		a.value = endpoint.FoldName(rr.Target)
+		if a.value+"." != rr.Target {
 			a.spelling = rr.Target
 		}
 	case *dns.SOA: // without the serial, which would change the apex with every write

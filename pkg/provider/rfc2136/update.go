@@ -24,7 +24,8 @@ func (z *zone) size(change endpoint.Change) (bytes int) {
 	head := func(name string) int { return len(name) - len(z.apex) + pointerSize + recordTail }
 	whole := func(set *endpoint.Record) (bytes int) {
 		for _, value := range set.Values {
-			switch bytes += head(set.Name); set.Type {
+			bytes += head(set.Name)
+			switch set.Type {
 			case endpoint.RecordTypeA:
 				bytes += net.IPv4len
 			case endpoint.RecordTypeAAAA:

@@ -177,7 +177,8 @@ func (h *handler) list(ctx context.Context) ([]*endpoint.Endpoint, error) {
 			if set.Type == endpoint.RecordTypeSOA || seen[set.Key()] || !slices.Contains(h.route(set.Name), z) {
 				return
 			}
-			if seen[set.Key()] = true; set.Type == endpoint.RecordTypeTXT {
+			seen[set.Key()] = true
+			if set.Type == endpoint.RecordTypeTXT {
 				set.Values = stored.NewValues(endpoint.Edit{New: &set})
 			}
 			all = append(all, toEndpoint(&set))

@@ -137,7 +137,8 @@ func (z *servedZone) plan(orders []order, current map[endpoint.Key]*endpoint.Rec
 	hostOf := map[endpoint.Key]string{}
 	for _, o := range orders {
 		host := cmp.Or(hostOf[o.key], o.host())
-		if hostOf[o.key] = host; byHost[host] == nil {
+		hostOf[o.key] = host
+		if byHost[host] == nil {
 			hosts = append(hosts, host)
 		}
 		byHost[host] = append(byHost[host], o)
@@ -212,7 +213,8 @@ func (z *servedZone) carryOut(o order, set *endpoint.Record) (*endpoint.Record, 
 	if set != nil {
 		next.TTL = cmp.Or(next.TTL, set.TTL)
 	}
-	if next.TTL = cmp.Or(next.TTL, z.info.DefaultTTL); next.Type != endpoint.RecordTypeTXT {
+	next.TTL = cmp.Or(next.TTL, z.info.DefaultTTL)
+	if next.Type != endpoint.RecordTypeTXT {
 		return next, nil
 	}
 	if o.old != nil && set != nil && len(set.Values) == 1 {

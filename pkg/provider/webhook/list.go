@@ -83,13 +83,15 @@ func (a *alteration) undo(set *endpoint.Record) bool {
 		return false
 	}
 	shown := *set
-	if shown.Properties = slices.Clone(a.written.Properties); a.written.TTL != 0 {
+	shown.Properties = slices.Clone(a.written.Properties)
+	if a.written.TTL != 0 {
 		shown.TTL = a.written.TTL
 	}
 	if shown.Equal(set) {
 		return false
 	}
-	if a.listed = set.Clone(); a.repeated {
+	a.listed = set.Clone()
+	if a.repeated {
 		shown.Token = token(asRead(set))
 		*set = shown
 	}

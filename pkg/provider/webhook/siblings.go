@@ -34,7 +34,8 @@ func (z *zone) postSparing(ctx context.Context, body changeSet) error {
 		createdAt[key.Name] = true
 	}
 	for key := range byKey(slices.Concat(body.UpdateOld, body.Delete)) {
-		if removed[key] = true; z.crowded[key.Name] || createdAt[key.Name] {
+		removed[key] = true
+		if z.crowded[key.Name] || createdAt[key.Name] {
 			atRisk[key.Name] = true
 		}
 	}

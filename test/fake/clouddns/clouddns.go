@@ -69,7 +69,7 @@ func refuse(status int, reason, format string, args ...any) *Refusal {
 	return &Refusal{Status: status, Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
 
-// Forbidden is the answer to a caller who lacks a right.
+// Forbidden is the answer to a caller who lacks a permission.
 func Forbidden() *Refusal { return refuse(http.StatusForbidden, "forbidden", "Forbidden") }
 
 // Service is the fake. It starts nothing, so it can be served or called directly.

@@ -56,20 +56,20 @@ func Page[T any](ctx context.Context, fetch func() (T, error), draws ...Draw) (p
 		if kind != provider.FailureThrottled || attempt == pageAttempts {
 			return page, err
 		}
-		pause := 100 * time.Millisecond << attempt
-		pause = max(after, pause/2+rand.N(pause/2))
-		if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < pause {
+		backoff := 100 * time.Millisecond << attempt
+		backoff = max(after, backoff/2+rand.N(backoff/2))
+		if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < backoff {
 			return page, err
 		}
 		select {
-		case <-time.After(pause):
+		case <-time.After(backoff):
 		case <-ctx.Done():
 			return page, err
 		}
 	}
 }
 
-// RetryAfter returns the pause that a reply's Retry-After header asks for, or zero.
+// RetryAfter returns the wait that a reply's Retry-After header asks for, or zero.
 func RetryAfter(header http.Header) time.Duration {
 	value := header.Get("Retry-After")
 	if seconds, err := strconv.ParseUint(value, 10, 31); err == nil {
