@@ -111,7 +111,7 @@ func (w *manifestWatch) refresh(found listing, witnessed bool) {
 	// The receiver must hear of a file's Ingresses before it hears that the file is mended.
 	for _, path := range slices.Sorted(maps.Keys(problems)) {
 		resource := FilePrefix + path
-		w.claims.set(resource, &endpoint.Claim{Resource: resource, Problem: problems[path]}, witnessed)
+		w.claims.set(resource, &endpoint.Claim{Resource: resource, Problem: problems[path], Unreadable: true}, witnessed)
 	}
 	w.publish(touched)
 	for path := range w.problems {

@@ -199,14 +199,14 @@ func (out *page) zones(inspection controller.Inspection, owner string, noRegistr
 		if len(zone.Records) == 0 {
 			out.line(plain, "    holds   nothing at this name")
 		}
-		for _, mark := range zone.Marks {
+		for _, mark := range zone.Ownership {
 			whose := "not us"
 			if mark.Owner == owner {
 				whose = "us"
 			}
 			out.line(plain, "    owner   %q (%s), by the TXT record at %s%s", mark.Owner, whose, mark.Name, parenthesis(mark.Resource))
 		}
-		if len(zone.Marks) == 0 && !noRegistry {
+		if len(zone.Ownership) == 0 && !noRegistry {
 			out.line(plain, "    owner   none")
 		}
 		if zone.Holder != "" {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -68,6 +69,10 @@ func (f *loopFlags) build(log logrus.FieldLogger) (options controller.Options, e
 	options.Policy = plan.Policy(f.policy)
 	options.NoEvents = !f.events
 	options.Log = log
+	// On the command line, a zero turns these off. In the library it stands for the default.
+	options.ListInterval = cmp.Or(options.ListInterval, controller.None)
+	options.DeletionDelay = cmp.Or(options.DeletionDelay, controller.None)
+	options.EmptyTargetGrace = cmp.Or(options.EmptyTargetGrace, controller.None)
 	switch {
 	case options.Interval == 0:
 		return options, errors.New("--interval must be above zero")

@@ -125,7 +125,7 @@ func TestAnUnreadableFileHoldsUnwitnessedDeletions(t *testing.T) {
 		r.fleet(1, "192.0.2.1")
 		require.NoError(t, r.once())
 		r.vanish(1)
-		r.apply(&endpoint.Claim{Resource: "file/web.yaml", Problem: "line 3"})
+		r.apply(&endpoint.Claim{Resource: "file/web.yaml", Problem: "line 3", Unreadable: true})
 		r.opts.AllowMassDeletion = true
 		r.run()
 		r.wait(time.Hour)

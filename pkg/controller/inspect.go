@@ -2,129 +2,154 @@ package controller
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
+	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/problems"
+	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/writer"
+	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/zone"
 	"github.com/hostmaster-dns/hostmaster/pkg/plan"
 )
+
+// Inspection is all that the controller knows of one name.
+type Inspection struct {
+	Name string
+	// Admitted is false if the domain filter leaves the name out.
+	Admitted  bool
+	Claimants []plan.Claimant
+	// Zones are those that serve the name: none, or one for each view.
+	Zones []ZoneInspection
+	// Problems are those that concern no zone: of the claimants in themselves, and ReasonNoZone.
+	Problems []plan.Problem
+}
+
+// ZoneInspection is what one zone holds for a name, and what follows from it.
+type ZoneInspection struct {
+	Zone, ZoneID string
+	// Records are the sets of all types at the name, and Ownership its ownership records.
+	Records   []endpoint.Record
+	Ownership []plan.OwnershipRecord
+	// Holder is the object that gets the name, if any does.
+	Holder string
+	// Change has no edits if nothing is to be written.
+	Change   endpoint.Change
+	Problems []plan.Problem
+}
 
 // Inspect plans everything as [Controller.Once] would, writes nothing, and returns all that is
 // known of each canonical name.
 func (c *Controller) Inspect(ctx context.Context, names ...string) ([]Inspection, error) {
-	c.opts.DryRun = true
-	if err := c.loop(ctx, mode{once: true}); err != nil {
+	l, err := c.planOnly(ctx)
+	if err != nil {
 		return nil, err
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.zones.failure != nil {
-		return nil, c.zones.failure
-	}
-	inspections := make([]Inspection, len(names))
-	for i, name := range names {
-		inspections[i] = c.inspect(ctx, name)
-	}
-	return inspections, nil
+	return l.inspect(ctx, names), nil
 }
 
-func (c *Controller) inspect(ctx context.Context, name string) Inspection {
-	in := Inspection{Name: name, Admitted: c.opts.Filter.Match(name), Problems: c.problemsAbout(subject{name: name})}
-	for _, claimant := range c.claims.byName[name] {
+// InspectAll is [Controller.Inspect] for every name that is claimed or has records of ours, in order of name.
+func (c *Controller) InspectAll(ctx context.Context) ([]Inspection, error) {
+	l, err := c.planOnly(ctx)
+	if err != nil {
+		return nil, err
+	}
+	names := slices.Collect(l.claims.Names())
+	for _, z := range l.table.Layout().All() {
+		for name := range z.Mirror().Names() {
+			if !l.claims.Claimed(name) && len(z.Owned(name)) > 0 {
+				names = append(names, name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return l.inspect(ctx, slices.Compact(names)), nil
+}
+
+// planOnly makes a pass that leaves both the zones and their mirrors as they are.
+func (c *Controller) planOnly(ctx context.Context) (*loop, error) {
+	l, err := c.work(ctx, job{singlePass: true, dryRun: writer.Discarded, alwaysDry: true})
+	if err != nil {
+		return nil, err
+	}
+	return l, l.discovery.status().outage.Err
+}
+
+// inspect needs a loop that has ended, since it does the workers' planning for them.
+func (l *loop) inspect(ctx context.Context, names []string) []Inspection {
+	inspections := make([]Inspection, len(names))
+	// Each zone plans its names together, since a provider may have to be asked about them.
+	byZone := map[*zone.Zone][]*Inspection{}
+	layout := l.table.Layout()
+	for i, name := range names {
+		inspections[i] = l.inspectClaims(name)
+		for _, z := range layout.Serving(name) {
+			byZone[z] = append(byZone[z], &inspections[i])
+		}
+	}
+	for _, z := range layout.All() {
+		for batch := range slices.Chunk(byZone[z], writer.MaxBatch) {
+			l.inspectZone(ctx, z, batch)
+		}
+	}
+	return inspections
+}
+
+func (l *loop) inspectClaims(name string) Inspection {
+	in := Inspection{Name: name, Admitted: l.options.Filter.Match(name), Problems: l.problemsOf(problems.Subject{Name: name})}
+	for _, claimant := range l.claims.Claimants(name) {
 		claimant.Claim = claimant.Clone()
 		in.Claimants = append(in.Claimants, claimant)
-		for _, p := range c.problems[subject{resource: claimant.Resource}] {
-			if p.name == "" && !slices.Contains(in.Problems, p.Problem) {
-				in.Problems = append(in.Problems, p.Problem)
+		for _, problem := range l.problems.Of(problems.Subject{Resource: claimant.Resource}) {
+			if problem.Name == "" || problem.Name == name {
+				in.Problems = appendNew(in.Problems, problem.Problem)
 			}
-		}
-	}
-	for _, z := range c.zones.route(nil, name) {
-		in.Zones = append(in.Zones, z.inspect(ctx, name))
-	}
-	return in
-}
-
-func (z *zone) inspect(ctx context.Context, name string) ZoneInspection {
-	in := ZoneInspection{Zone: z.label(), ZoneID: z.info.ID, Problems: z.c.problemsAbout(subject{zone: z})}
-	if !z.loaded {
-		return in
-	}
-	in.Records, in.Marks = z.mirror.get(name), z.c.planner.OwnershipRecords(world{z}, name)
-	if d := z.doomed[name]; d == nil {
-		// A dry run has taken a released deletion off the guard's books.
-		z.doomed[name] = &deletion{state: deletionReleased}
-	}
-	it := &item{name: name}
-	if err := z.draw(ctx, []*item{it}); err != nil {
-		in.Problems = append(in.Problems, plan.Problem{Reason: ReasonZoneUnavailable, Message: err.Error()})
-		return in
-	}
-	in.Holder, in.Change = it.holder, it.result.Change
-	for _, problem := range slices.Concat(z.c.problemsAbout(subject{zone: z, name: name}), it.result.Problems) {
-		if !slices.Contains(in.Problems, problem) {
-			in.Problems = append(in.Problems, problem)
 		}
 	}
 	return in
 }
 
-func (c *Controller) problemsAbout(about subject) []plan.Problem {
-	var problems []plan.Problem
-	for _, p := range c.problems[about] {
-		problems = append(problems, p.Problem)
-	}
-	return problems
-}
-
-// Adopt writes our ownership records for the existing records of canonical names that are wanted,
-// and changes nothing else. A name that has another owner is taken only if that is fromOwner.
-func (c *Controller) Adopt(ctx context.Context, fromOwner string, names ...string) error {
-	if c.opts.NoRegistry {
-		return errors.New("without a registry there are no ownership records to write")
-	}
-	m := mode{once: true, simulate: true, adopt: map[string]bool{}, adoptFrom: fromOwner}
-	for _, name := range names {
-		m.adopt[name] = true
-	}
-	if err := c.loop(ctx, m); err != nil {
-		return err
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.zones.failure != nil {
-		return c.zones.failure
-	}
-	var errs []error
-	for _, name := range names {
-		if why := c.notAdopted(name, c.inspect(ctx, name)); why != "" {
-			errs = append(errs, fmt.Errorf("%s was not adopted: %s", name, why))
+// inspectZone adds what one zone knows to each inspection.
+func (l *loop) inspectZone(ctx context.Context, z *zone.Zone, inspections []*Inspection) {
+	ofZone := l.problemsOf(problems.Subject{Zone: z.Key})
+	var plans []*zone.Planned
+	if z.Status().State >= zone.Loaded {
+		names := make([]string, len(inspections))
+		for i, in := range inspections {
+			names[i] = in.Name
+		}
+		var err error
+		if plans, err = z.Inspect(ctx, names); err != nil {
+			plans = nil
+			ofZone = append(ofZone, plan.Problem{Reason: ReasonZoneUnavailable, Message: "the name cannot be planned", Detail: err.Error()})
 		}
 	}
-	return errors.Join(errs...)
+	for i, in := range inspections {
+		found := ZoneInspection{
+			Zone: z.Key.Label, ZoneID: z.Key.ID, Problems: slices.Clone(ofZone),
+			Records: z.Mirror().Records(in.Name), Ownership: z.OwnershipRecords(in.Name),
+		}
+		if plans != nil {
+			found.Holder = plans[i].Holder
+			found.Change = plans[i].Result.Change
+			found.Problems = appendNew(found.Problems, l.problemsOf(problems.Subject{Zone: z.Key, Name: in.Name})...)
+			found.Problems = appendNew(found.Problems, plans[i].Result.Problems...)
+		}
+		in.Zones = append(in.Zones, found)
+	}
 }
 
-// notAdopted returns why a name is not ours after an adoption, or "" if it is.
-func (c *Controller) notAdopted(name string, in Inspection) string {
-	switch {
-	case !in.Admitted:
-		return "it is outside the domain filter"
-	case !slices.ContainsFunc(in.Claimants, func(cl plan.Claimant) bool { return cl.Standing == plan.Active }):
-		return "no object with an address wants it"
-	case len(in.Zones) == 0:
-		return "the provider has no zone for it"
+func (l *loop) problemsOf(subject problems.Subject) []plan.Problem {
+	var found []plan.Problem
+	for _, problem := range l.problems.Of(subject) {
+		found = append(found, problem.Problem)
 	}
-	owned := false
-	for i, z := range c.zones.route(nil, name) {
-		for _, problem := range in.Zones[i].Problems {
-			if problem.Reason != plan.ReasonNameTaken && problem.Reason != plan.ReasonNoAddress {
-				return problem.Message
-			}
+	return found
+}
+
+func appendNew(list []plan.Problem, more ...plan.Problem) []plan.Problem {
+	for _, problem := range more {
+		if !slices.Contains(list, problem) {
+			list = append(list, problem)
 		}
-		owned = owned || len(c.planner.Owned(world{z}, name)) > 0
 	}
-	if !owned {
-		return "it has no record to adopt; run publishes it"
-	}
-	return ""
+	return list
 }

@@ -70,7 +70,7 @@ func TestRefusedNamesStandAlone(t *testing.T) {
 			r.run()
 			r.wait(time.Hour)
 			require.Len(t, r.seen(controller.OutcomeProblem), 4, "a reason is given once")
-			assert.Contains(t, r.seen(controller.OutcomeProblem)[0].Problem.Message, "3.example.com is not acceptable")
+			assert.Contains(t, r.seen(controller.OutcomeProblem)[0].Problem.Detail, "3.example.com is not acceptable")
 			r.zone.with(func() { r.zone.refuses = func(*endpoint.Record) bool { return false } })
 			r.wait(10 * time.Minute)
 			assert.Len(t, r.seen(controller.OutcomeCleared), 4)

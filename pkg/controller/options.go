@@ -2,19 +2,22 @@ package controller
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/sirupsen/logrus"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 	"github.com/hostmaster-dns/hostmaster/pkg/plan"
 	"github.com/hostmaster-dns/hostmaster/pkg/registry"
 )
 
-// Options configure a [Controller]. Start from [DefaultOptions]: a zero duration means none.
+// None is the value of ListInterval, DeletionDelay or EmptyTargetGrace that turns it off.
+const None time.Duration = -1
+
+// Options configure a [Controller]. A field that is zero has the value of [DefaultOptions].
 type Options struct {
 	// Registry names and writes ownership records. It must be set unless NoRegistry is.
 	Registry *registry.Registry
@@ -26,9 +29,12 @@ type Options struct {
 	Policy plan.Policy
 	// Filter bounds the names that are touched.
 	Filter endpoint.DomainFilter
-	// RecordTypes are those of A, AAAA and CNAME that may be written.
+	// DomainOwners says which namespaces may claim which names.
+	DomainOwners plan.DomainOwners
+	// RecordTypes are the types that may be written.
 	RecordTypes []string
-	// Kinds are the kinds of object that the source watches, in lower case.
+	// Kinds are the kinds of object that the source watches, as the Resource of a claim spells them.
+	// A claim of another kind is reported and not published. A source.KindWatcher states its own.
 	Kinds []string
 	// MergeAcrossNamespaces pools the addresses of all who claim a name.
 	MergeAcrossNamespaces bool
@@ -39,7 +45,7 @@ type Options struct {
 	ListInterval time.Duration
 	// NoEvents holds changes back until the next Interval.
 	NoEvents bool
-	// Concurrent is how many zones are written at a time, and how many are checked.
+	// Concurrent is how many zones are written at a time, how many are checked, and how many retried.
 	Concurrent int
 
 	// DeletionDelay is how long a name outlasts the last claim on it.
@@ -50,20 +56,24 @@ type Options struct {
 	AllowMassDeletion bool
 	// DryRun reports changes and writes none.
 	DryRun bool
+	// AssumeAddresses also tells an object without an address of the conflicts that it would meet with one.
+	AssumeAddresses bool
 
 	// Lease is nil if this is the only replica.
 	Lease Lease
 	// Log is nil for no log.
 	Log logrus.FieldLogger
-	// OnReport and OnCall, if set, hear what happens. They must not block or call the controller.
-	// OnReport is called one report at a time, and OnCall from many goroutines.
+	// HowToWatch, if set, words the advice in the warning about records of a kind that is not watched.
+	HowToWatch func(kind string) string
+	// OnReport and OnCall, if set, hear what happens. While they block, the work waits. OnReport is
+	// called one report at a time, and OnCall from many goroutines.
 	OnReport func(Report)
 	OnCall   func(Call)
 }
 
 // Lease says whether this replica is the one that writes.
 type Lease interface {
-	// Until returns the time up to which writes may start, or the zero time for a standby.
+	// Until returns the time up to which this replica may write, or the zero time for a standby.
 	Until() time.Time
 	// Changed receives whenever leadership is gained or lost.
 	Changed() <-chan struct{}
@@ -82,33 +92,51 @@ func DefaultOptions() Options {
 	}
 }
 
-// complete checks o and fills in what depends on its other fields.
+// complete fills in the defaults, and checks the result.
 func (o *Options) complete() error {
-	switch {
-	case (o.Registry == nil) != o.NoRegistry:
-		return errors.New("exactly one of Registry and NoRegistry must be set")
-	case o.Interval <= 0:
-		return errors.New("the interval must be above zero")
-	case o.Concurrent < 1:
-		return errors.New("at least one zone must be worked on at a time")
-	case o.ListInterval < 0 || o.DeletionDelay < 0 || o.EmptyTargetGrace < 0:
-		return errors.New("a delay cannot be negative")
-	}
+	defaults := DefaultOptions()
+	o.Interval = cmp.Or(o.Interval, defaults.Interval)
+	o.ListInterval = cmp.Or(o.ListInterval, defaults.ListInterval)
+	o.Concurrent = cmp.Or(o.Concurrent, defaults.Concurrent)
+	o.DeletionDelay = cmp.Or(o.DeletionDelay, defaults.DeletionDelay)
+	o.EmptyTargetGrace = cmp.Or(o.EmptyTargetGrace, defaults.EmptyTargetGrace)
+	o.RecordTypes = copyOr(o.RecordTypes, defaults.RecordTypes)
+	o.Kinds = copyOr(o.Kinds, defaults.Kinds)
 	if o.NoRegistry {
 		o.Policy = cmp.Or(o.Policy, plan.PolicyUpsertOnly)
 	}
-	switch o.Policy = cmp.Or(o.Policy, plan.PolicySync); o.Policy {
-	case plan.PolicySync, plan.PolicyUpsertOnly, plan.PolicyCreateOnly:
-	default:
-		return fmt.Errorf("there is no policy %q", o.Policy)
-	}
-	for _, recordType := range o.RecordTypes {
-		if !plan.IsAddress(recordType) {
-			return fmt.Errorf("records of type %q cannot be managed", recordType)
-		}
-	}
+	o.Policy = cmp.Or(o.Policy, plan.PolicySync)
 	if o.Log == nil {
 		o.Log = &logrus.Logger{Out: io.Discard, Level: logrus.PanicLevel}
+	}
+	if o.HowToWatch == nil {
+		o.HowToWatch = func(string) string { return "" }
+	}
+	return o.check()
+}
+
+func copyOr(list, otherwise []string) []string {
+	if len(list) == 0 {
+		return otherwise
+	}
+	return slices.Clone(list)
+}
+
+func (o *Options) check() error {
+	switch {
+	case (o.Registry == nil) != o.NoRegistry:
+		return option.Errorf("exactly one of %s and %s must be set", option.Field("Registry"), option.Field("NoRegistry"))
+	case o.Interval < 0:
+		return option.Errorf("%s must be above zero", option.Field("Interval"))
+	case o.Concurrent < 0:
+		return option.Errorf("%s must be at least 1", option.Field("Concurrent"))
+	case !slices.Contains([]plan.Policy{plan.PolicySync, plan.PolicyUpsertOnly, plan.PolicyCreateOnly}, o.Policy):
+		return option.Errorf("%s: there is no policy %q", option.Field("Policy"), o.Policy)
+	}
+	for _, recordType := range o.RecordTypes {
+		if !slices.Contains(endpoint.RecordTypes(), recordType) {
+			return option.Errorf("%s: records of type %q cannot be managed", option.Field("RecordTypes"), recordType)
+		}
 	}
 	return nil
 }

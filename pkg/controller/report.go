@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/call"
+	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/problems"
 	"github.com/hostmaster-dns/hostmaster/pkg/plan"
 )
 
@@ -16,13 +18,15 @@ const (
 	// ReasonNoZone: no zone holds the name.
 	ReasonNoZone plan.Reason = "NoZone"
 	// ReasonRefused: the provider would not take the name's change.
-	ReasonRefused plan.Reason = "Refused"
+	ReasonRefused = problems.ReasonRefused
 	// ReasonZoneUnavailable: the zone, or the list of zones, cannot be read or written.
-	ReasonZoneUnavailable plan.Reason = "ZoneUnavailable"
+	ReasonZoneUnavailable = problems.ReasonZoneUnavailable
+	// ReasonSourceUnavailable: a kind of object cannot be read, or its watch is lost.
+	ReasonSourceUnavailable plan.Reason = "SourceUnavailable"
 	// ReasonDeletionHeld: the name would be deleted, but too many others would go with it.
-	ReasonDeletionHeld plan.Reason = "DeletionHeld"
-	// ReasonContested: another writer keeps changing the name back.
-	ReasonContested plan.Reason = "Contested"
+	ReasonDeletionHeld = problems.ReasonDeletionHeld
+	// ReasonContested: another writer keeps changing the name, or bringing it back.
+	ReasonContested = problems.ReasonContested
 )
 
 // Outcome is the kind of a [Report].
@@ -75,12 +79,12 @@ type Operation string
 
 // The operations.
 const (
-	OperationZones     Operation = "zones"
-	OperationList      Operation = "list"
-	OperationSince     Operation = "since"
-	OperationRead      Operation = "read"
-	OperationNormalize Operation = "normalize"
-	OperationApply     Operation = "apply"
+	OperationZones     = Operation(call.Zones)
+	OperationList      = Operation(call.List)
+	OperationSince     = Operation(call.Since)
+	OperationRead      = Operation(call.Read)
+	OperationNormalize = Operation(call.Normalize)
+	OperationApply     = Operation(call.Apply)
 )
 
 // Call is one finished call of the provider.
@@ -88,52 +92,4 @@ type Call struct {
 	Operation Operation
 	Duration  time.Duration
 	Err       error
-}
-
-// Stats are the controller's gauges at one moment.
-type Stats struct {
-	Leading bool
-	Zones   int
-	// FailingZones cannot be read or written. Failures is the longest present run of failed attempts.
-	FailingZones, Failures int
-	// Published, Pending and Blocked divide the claimed names: as wanted, waiting to be planned or
-	// written, and with a problem.
-	Published, Pending, Blocked int
-	// HeldDeletions counts the names with ReasonDeletionHeld.
-	HeldDeletions int
-	// Problems counts the standing problems.
-	Problems map[plan.Reason]int
-	// Wanted, Stored and Verified count record sets by type: those claimed, those in the zones,
-	// TXT apart, and those that are both.
-	Wanted, Stored, Verified map[string]int
-	// LastAttempt is when a zone was last checked or written. LastSync is the latest time by which
-	// every zone had been found or made as wanted.
-	LastAttempt, LastSync time.Time
-	// IdleChecks counts the checks for drift that found none.
-	IdleChecks int
-}
-
-// Inspection is all that the controller knows of one name.
-type Inspection struct {
-	Name string
-	// Admitted is false if the domain filter leaves the name out.
-	Admitted  bool
-	Claimants []plan.Claimant
-	// Zones are those that serve the name: none, or one for each view.
-	Zones []ZoneInspection
-	// Problems are those that concern no zone: of the claimants as a whole, and ReasonNoZone.
-	Problems []plan.Problem
-}
-
-// ZoneInspection is what one zone holds for a name, and what follows from it.
-type ZoneInspection struct {
-	Zone, ZoneID string
-	// Records are the sets of all types at the name, and Marks its ownership records.
-	Records []endpoint.Record
-	Marks   []plan.OwnershipRecord
-	// Holder is the object that gets the name, if any does.
-	Holder string
-	// Change has no edits if nothing is to be written.
-	Change   endpoint.Change
-	Problems []plan.Problem
 }

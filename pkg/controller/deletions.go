@@ -1,0 +1,123 @@
+package controller
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/claims"
+	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/guard"
+	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/problems"
+	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/queue"
+	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/zone"
+	"github.com/hostmaster-dns/hostmaster/pkg/plan"
+	"github.com/hostmaster-dns/hostmaster/source"
+)
+
+// guardPatience is how many failures of a zone the guard sits out before it counts without that zone.
+const guardPatience = 10
+
+// allSurveyed reports whether every zone has told the guard of its unwitnessed deletions, so that they are judged as a whole.
+func (l *loop) allSurveyed() bool {
+	if l.intake.sweepDue.Load() {
+		return false
+	}
+	return !slices.ContainsFunc(l.table.Layout().All(), func(z *zone.Zone) bool {
+		status := z.Status()
+		hopeless := status.GivenUp || !l.job.singlePass && status.Outage.Failures >= guardPatience
+		return status.State != zone.Standby && !hopeless && !z.Surveyed()
+	})
+}
+
+// judgeDeletions has the guard decide, and the zones carry out or report what it has decided.
+func (l *loop) judgeDeletions() {
+	layout := l.table.Layout()
+	byKey := map[problems.Zone]*zone.Zone{}
+	for _, z := range layout.All() {
+		byKey[z.Key] = z
+	}
+	for _, place := range l.guard.Judge(survey{layout: layout, claims: l.claims}, l.doubts()) {
+		if z := byKey[place.Zone]; z != nil {
+			z.Enqueue(place.Name, queue.Cause{})
+		}
+	}
+}
+
+// doubts returns what may want names although no claim says so.
+func (l *loop) doubts() guard.Doubts {
+	doubts := guard.Doubts{ByNamespace: map[string]string{}, ByKind: map[string]string{}}
+	// Without ownership records, nothing shows which names belonged to an object or to a kind.
+	anonymous := l.options.NoRegistry
+
+	broken := l.claims.Broken()
+	slices.SortFunc(broken, func(a, b *endpoint.Claim) int { return cmp.Compare(b.Resource, a.Resource) })
+	for _, claim := range broken {
+		doubt := claim.Resource + " cannot be understood and may; fix that first"
+		switch {
+		case anonymous || claim.Unreadable:
+			doubts.Everywhere = doubt
+		case len(claim.Names)+len(claim.Records) == 0:
+			// It may hold records whose ownership records still name an object that it has replaced.
+			doubts.ByNamespace[claim.Namespace()] = doubt
+		}
+	}
+	for _, status := range l.kinds.statuses() {
+		if status.AllFilteredOut {
+			doubts.FilteredOut = append(doubts.FilteredOut, status.Kind)
+		}
+		if status.State == source.KindLive {
+			continue
+		}
+		doubt := "objects of kind " + status.Kind + " cannot be read and may; fix that first"
+		doubts.ByKind[status.Kind] = doubt
+		if anonymous {
+			doubts.Everywhere = doubt
+		}
+	}
+	return doubts
+}
+
+// survey implements [guard.Survey].
+type survey struct {
+	layout *zone.Layout
+	claims *claims.Store
+}
+
+func (s survey) Claimants(name string) []plan.Claimant { return s.claims.Claimants(name) }
+
+func (s survey) Owned() iter.Seq[guard.Unit] {
+	return func(yield func(guard.Unit) bool) {
+		for _, z := range s.layout.All() {
+			for name := range z.Mirror().Names() {
+				if !yieldOwned(z, name, yield) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (s survey) InGrace() iter.Seq[guard.Unit] {
+	return func(yield func(guard.Unit) bool) {
+		for name := range s.claims.Names() {
+			if slices.ContainsFunc(s.claims.Claimants(name), func(c plan.Claimant) bool { return !c.Addressless }) {
+				continue
+			}
+			for _, z := range s.layout.Serving(name) {
+				if !yieldOwned(z, name, yield) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func yieldOwned(z *zone.Zone, name string, yield func(guard.Unit) bool) bool {
+	for _, owned := range z.Owned(name) {
+		if !yield(guard.Unit{Place: guard.Place{Zone: z.Key, Name: name}, OwnedUnit: owned}) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,103 @@
+package claims
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/source"
+)
+
+// Canonical returns the update with its claim in the form that [endpoint.Claim] describes. Anyone
+// can write a Watcher, and a claim that is out of order would look as if it had given names up.
+// A name that cannot be parsed becomes a warning, and a target that cannot becomes a problem.
+func Canonical(update source.Update) source.Update {
+	if update.Claim == nil {
+		return update
+	}
+	update.Resource = cmp.Or(update.Resource, update.Claim.Resource)
+	claim := update.Claim.Clone()
+	claim.Resource = update.Resource
+	claim.Properties.Sort()
+	canonicalNames(claim)
+	canonicalTargets(claim)
+	canonicalRecords(claim)
+	// The source may keep its claim too, so using that one where it will do saves memory.
+	if !claim.Equal(update.Claim) {
+		update.Claim = claim
+	}
+	return update
+}
+
+func canonicalNames(claim *endpoint.Claim) {
+	names := claim.Names[:0]
+	for _, text := range claim.Names {
+		if name, ok := parseName(claim, text); ok {
+			names = append(names, name)
+		}
+	}
+	claim.Names = sortedSet(names)
+}
+
+func parseName(claim *endpoint.Claim, text string) (name string, ok bool) {
+	name, err := endpoint.ParseName(text)
+	if err != nil {
+		claim.Warnings = append(claim.Warnings, endpoint.Warning{
+			Name:    fmt.Sprintf("%.300s", text),
+			Message: fmt.Sprintf("%.300q is not a DNS name: %v", text, err),
+		})
+	}
+	return name, err == nil
+}
+
+func canonicalTargets(claim *endpoint.Claim) {
+	for i, text := range claim.Targets {
+		target, err := endpoint.ParseTarget(text)
+		if err != nil && claim.Problem == "" {
+			claim.Problem = fmt.Sprintf("the target %.300q: %v", text, err)
+		}
+		claim.Targets[i] = target
+	}
+	claim.Targets = sortedSet(claim.Targets)
+	if claim.Problem != "" {
+		claim.Targets = nil
+	}
+}
+
+func canonicalRecords(claim *endpoint.Claim) {
+	records := claim.Records[:0]
+	for _, record := range claim.Records {
+		name, ok := parseName(claim, record.Name)
+		if !ok {
+			continue
+		}
+		record.Name = name
+		record.Type = strings.ToUpper(record.Type)
+		record.Properties.Sort()
+		canonicalValues(&record)
+		records = append(records, record)
+	}
+	slices.SortStableFunc(records, func(a, b endpoint.ClaimedRecord) int {
+		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.SetIdentifier, b.SetIdentifier), cmp.Compare(a.Type, b.Type))
+	})
+	claim.Records = records
+}
+
+func canonicalValues(record *endpoint.ClaimedRecord) {
+	for i, text := range record.Values {
+		if endpoint.FamilyOf(record.Type) != endpoint.FamilyAddresses {
+			continue
+		}
+		value, err := endpoint.ParseTarget(text)
+		if err != nil && record.Problem == "" {
+			record.Problem = fmt.Sprintf("the %s value %.300q: %v", record.Type, text, err)
+		}
+		record.Values[i] = value
+	}
+	record.Values = sortedSet(record.Values)
+	if record.Problem != "" {
+		record.Values = nil
+	}
+}

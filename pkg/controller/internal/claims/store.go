@@ -1,0 +1,158 @@
+// Package claims keeps what the source asks for, by object and by name. It also remembers who has
+// lately given a name up or lost its address, since such a name is not deleted at once.
+package claims
+
+import (
+	"iter"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/deadline"
+	"github.com/hostmaster-dns/hostmaster/pkg/plan"
+)
+
+// Options configure a [Store].
+type Options struct {
+	// Filter bounds the names that get claimants.
+	Filter endpoint.DomainFilter
+	// DeletionDelay and EmptyTargetGrace are how long a name outlasts its object and its object's
+	// address. With no time above zero, it does not.
+	DeletionDelay, EmptyTargetGrace time.Duration
+}
+
+// Store is safe for concurrent use. The claims in it must not be changed.
+type Store struct {
+	options Options
+
+	mu      sync.RWMutex
+	objects map[string]*endpoint.Claim
+	byName  map[string]claimants
+	// keptByBroken has an entry for each object with a Problem: the names at which it has a claimant.
+	// They can be more than its claim names.
+	keptByBroken map[string][]string
+	// objectTypes outlive the objects, so that a removal can be reported with the object's type.
+	objectTypes map[string]*endpoint.ObjectType
+	deadlines   deadline.Set[claimantKey]
+	revision    uint64
+}
+
+// NewStore returns an empty store.
+func NewStore(options Options) *Store {
+	return &Store{
+		options:      options,
+		objects:      map[string]*endpoint.Claim{},
+		byName:       map[string]claimants{},
+		keptByBroken: map[string][]string{},
+		objectTypes:  map[string]*endpoint.ObjectType{},
+	}
+}
+
+// Claim returns the present claim of an object, or nil.
+func (s *Store) Claim(resource string) *endpoint.Claim {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.objects[resource]
+}
+
+// ObjectType returns the type that the claims of a kind have had, or nil.
+func (s *Store) ObjectType(kind string) *endpoint.ObjectType {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.objectTypes[kind]
+}
+
+// Claimants returns a copy of a name's claimants, in order of resource, set identifier and family.
+func (s *Store) Claimants(name string) []plan.Claimant {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return slices.Clone(s.byName[name])
+}
+
+// Claimed reports whether a name has any claimant.
+func (s *Store) Claimed(name string) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.byName[name] != nil
+}
+
+// Names yields each name that has claimants. The store is not locked between two names, so a name
+// that comes or goes meanwhile may be left out.
+func (s *Store) Names() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		s.mu.RLock()
+		for name := range s.byName {
+			s.mu.RUnlock()
+			if !yield(name) {
+				return
+			}
+			s.mu.RLock()
+		}
+		s.mu.RUnlock()
+	}
+}
+
+// Broken returns the claims that have a Problem.
+func (s *Store) Broken() []*endpoint.Claim {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	var claims []*endpoint.Claim
+	for resource := range s.keptByBroken {
+		claims = append(claims, s.objects[resource])
+	}
+	return claims
+}
+
+// Objects returns how many objects have a claim.
+func (s *Store) Objects() int {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return len(s.objects)
+}
+
+// Revision rises with every change.
+func (s *Store) Revision() uint64 {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.revision
+}
+
+// Learn keeps what the planner has found out about some claimants of a name, given the claimants
+// that it was shown. What it found out about one that has changed since is dropped.
+func (s *Store) Learn(name string, shown, learned []plan.Claimant) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, claimant := range learned {
+		before, existed := claimants(shown).get(claimant.Resource, claimant.Unit())
+		current, _ := s.byName[name].get(claimant.Resource, claimant.Unit())
+		if current != before {
+			continue
+		}
+		if !existed {
+			// An ownership record has shown that a broken object had the name.
+			kept, stillBroken := s.keptByBroken[claimant.Resource]
+			if !stillBroken {
+				continue
+			}
+			s.keptByBroken[claimant.Resource] = append(kept, name)
+		}
+		s.store(name, claimant)
+	}
+}
+
+func (s *Store) store(name string, claimant plan.Claimant) {
+	s.byName[name] = s.byName[name].with(claimant)
+	s.revision++
+}
+
+func (s *Store) remove(name string, claimant plan.Claimant) {
+	s.deadlines.Cancel(keyOf(name, claimant))
+	s.revision++
+	rest := s.byName[name].without(claimant)
+	if len(rest) == 0 {
+		delete(s.byName, name)
+		return
+	}
+	s.byName[name] = rest
+}

@@ -1,0 +1,48 @@
+package writer
+
+import "time"
+
+const (
+	// MaxBatch bounds how long an urgent change waits for the batch before it, and how much a zone
+	// that is not atomic can leave half done.
+	MaxBatch = 500
+	// ceilingLife is how long batches stay small after a timeout.
+	ceilingLife = time.Hour
+)
+
+// BatchSize says how many names to plan for the next batch. Planning more than one call holds is
+// wasted, since the rest is planned again. The zero value starts at [MaxBatch].
+type BatchSize struct {
+	size         int
+	ceiling      int
+	ceilingUntil time.Time
+}
+
+// Next returns the size to try.
+func (b *BatchSize) Next(now time.Time) int {
+	if b.size == 0 {
+		b.size = MaxBatch
+	}
+	if now.Before(b.ceilingUntil) {
+		return min(b.size, b.ceiling)
+	}
+	return b.size
+}
+
+// Sent notes how many of the changes that were ready did fit into one call.
+func (b *BatchSize) Sent(fitted, ready int) {
+	if fitted < ready {
+		b.size = fitted
+	}
+	// The next changes may be smaller, so it always tries a little more.
+	b.size = min(b.size+b.size/8+1, MaxBatch)
+}
+
+// TimedOut notes that the provider did not finish a batch of n names in time.
+func (b *BatchSize) TimedOut(n int, now time.Time) {
+	// The timeout of a single name is no sign that there were too many.
+	if n > 1 {
+		b.ceiling = max(n/4, 1)
+		b.ceilingUntil = now.Add(ceilingLife)
+	}
+}

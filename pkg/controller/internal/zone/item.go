@@ -1,0 +1,119 @@
+package zone
+
+import (
+	"slices"
+	"time"
+
+	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/queue"
+	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/reader"
+	"github.com/hostmaster-dns/hostmaster/pkg/plan"
+	"github.com/hostmaster-dns/hostmaster/pkg/registry"
+)
+
+// item is one name for the length of one attempt.
+type item struct {
+	queue.Entry
+	Planned
+	progress progress
+
+	// change is what is sent for the name, and purpose says what that is.
+	change  endpoint.Change
+	purpose purpose
+
+	// read is what has been read for it by name, beginning at readAt.
+	read   []reader.Query
+	readAt time.Time
+}
+
+// progress is what has become of an item.
+type progress int
+
+const (
+	// open has not been dealt with, and is tried again as it is.
+	open progress = iota
+	// settled is as it should be, or has a reason why not.
+	settled
+	// needsListing cannot go on until the zone has been listed.
+	needsListing
+	// stepDone has had one step of its recovery, which does not settle it.
+	stepDone
+	// failed was in a batch that failed.
+	failed
+)
+
+// purpose is what an item's change is for.
+type purpose int
+
+const (
+	// toPublish is the planned change.
+	toPublish purpose = iota
+	// toUndo takes back the steps of an unfinished change.
+	toUndo
+	// toProbe writes only the fallback ownership records, which are then removed again.
+	toProbe
+)
+
+// method is how the items of an attempt are planned. The zero value is the usual way.
+type method struct {
+	undo, probe, fallback bool
+	skip                  []plan.Unit
+}
+
+// unread returns the reads that the item's change rests on and that have not been made for it.
+func (it *item) unread() []reader.Query {
+	if time.Since(it.readAt) >= reader.RecentFor {
+		it.read = nil
+	}
+	return slices.DeleteFunc(reader.QueriesFor(&it.change), func(q reader.Query) bool { return slices.Contains(it.read, q) })
+}
+
+func createsSet(edit endpoint.Edit) bool { return edit.Old == nil }
+func deletesSet(edit endpoint.Edit) bool { return edit.New == nil }
+
+// onlyDeletes reports whether a change deletes records and writes none.
+func onlyDeletes(change *endpoint.Change) bool {
+
+	deletes := func(edit endpoint.Edit) bool { return !edit.Ownership && edit.New == nil }
+	return slices.ContainsFunc(change.Edits, deletes) && !slices.ContainsFunc(change.Edits, writesRecord)
+}
+
+// withEdits returns a change on behalf of the same object that makes other edits.
+func withEdits(change *endpoint.Change, edits []endpoint.Edit) endpoint.Change {
+	return endpoint.Change{Name: change.Name, Owner: change.Owner, Resource: change.Resource, Edits: edits}
+}
+
+// newFallbacks returns the edits of a change that create ownership records under fallback names.
+func newFallbacks(change *endpoint.Change) []endpoint.Edit {
+	return slices.DeleteFunc(slices.Clone(change.Edits), func(edit endpoint.Edit) bool {
+		return !edit.Ownership || edit.Old != nil || !registry.Reserved(edit.New.Name)
+	})
+}
+
+// removalOf returns the change that deletes what another has created.
+func removalOf(change *endpoint.Change) endpoint.Change {
+	var edits []endpoint.Edit
+	for _, edit := range change.Edits {
+		edits = append(edits, endpoint.Edit{Old: edit.New, Ownership: edit.Ownership})
+	}
+	return withEdits(change, edits)
+}
+
+func changesOf(items []*item) []endpoint.Change {
+	changes := make([]endpoint.Change, len(items))
+	for i, it := range items {
+		changes[i] = it.change
+	}
+	return changes
+}
+
+// having returns the items with some progress.
+func having(items []*item, p progress) []*item {
+	var found []*item
+	for _, it := range items {
+		if it.progress == p {
+			found = append(found, it)
+		}
+	}
+	return found
+}

@@ -1,0 +1,66 @@
+package zone
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/reader"
+	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/writer"
+)
+
+// readsBeforeWriting reports whether the zone cannot check, for a whole change, that what was read still holds.
+func (z *Zone) readsBeforeWriting() bool {
+	return z.env.WriteMode == writer.Real && (!z.Info.Conditional || !z.Info.Atomic)
+}
+
+// ensureRecentRead sees to it that a batch rests on a recent read, where the zone needs that. It
+// reads a few names itself. If there are more, it marks them as needing a listing.
+func (a *attempt) ensureRecentRead(ctx context.Context, batch []*item) error {
+	z := a.zone
+	if !z.readsBeforeWriting() {
+		return nil
+	}
+	var stale []*item
+	var queries []reader.Query
+	for _, it := range batch {
+		if !a.restsOnListing(it) || a.needsSecondListing(it) {
+			stale = append(stale, it)
+			queries = append(queries, it.unread()...)
+		}
+	}
+	if len(queries) == 0 {
+		return nil
+	}
+	alone := len(stale) == 1 && z.reader.ReadsNames()
+	if !alone && !z.reader.Few(queries) {
+		for _, it := range stale {
+			it.Confirmed = it.Confirmed || a.restsOnListing(it)
+			it.progress = needsListing
+		}
+		return nil
+	}
+	for _, it := range stale {
+		it.read = append(it.read, it.unread()...)
+	}
+	err := z.reader.Read(ctx, queries)
+	for _, it := range stale {
+		it.readAt = time.Now()
+	}
+	return err
+}
+
+// restsOnListing reports whether the latest listing is recent enough for an item's change.
+func (a *attempt) restsOnListing(it *item) bool {
+	r := a.zone.reader
+	doubted := slices.ContainsFunc(reader.QueriesFor(&it.change), func(q reader.Query) bool { return r.Doubts(q.Name) })
+	return r.Latest().Number >= it.Listing && r.Latest().Recent() && !doubted
+}
+
+// needsSecondListing reports whether an item would create a set on the word of one listing that may
+// be incomplete. Without conditions, that would overwrite a record which the listing left out.
+func (a *attempt) needsSecondListing(it *item) bool {
+	latest := a.zone.reader.Latest()
+	mayBeIncomplete := !a.zone.Info.Conditional && (latest.First || latest.LostSets)
+	return mayBeIncomplete && !it.Confirmed && slices.ContainsFunc(it.change.Edits, createsSet)
+}

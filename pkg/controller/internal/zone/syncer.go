@@ -1,0 +1,166 @@
+package zone
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/queue"
+	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/recovery"
+	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/writer"
+	"github.com/hostmaster-dns/hostmaster/pkg/plan"
+)
+
+// Planning a name costs time for each of its claimants. A name with many rests after each plan, in
+// proportion, so that a crowd which arrives one by one is planned in a few goes.
+const (
+	crowd           = 100
+	restPerClaimant = 100 * time.Microsecond
+)
+
+// syncer feeds attempts from the zone's queue and from its retry lane, and hands each name on to
+// wherever it goes next. It belongs to the worker's goroutine.
+type syncer struct {
+	zone       *Zone
+	writer     *writer.Writer
+	unfinished *writer.Unfinished
+	batchSize  writer.BatchSize
+	settler    *settler
+	// inHand are the items of the attempt in progress.
+	inHand    []*item
+	restUntil map[string]time.Time
+}
+
+func newSyncer(z *Zone) *syncer {
+	options := writer.Options{Mode: z.env.WriteMode, Lease: z.env.Lease, OnWritten: z.reader.Wrote}
+	return &syncer{
+		zone:       z,
+		writer:     writer.New(z.remote, z.calls, z.mirror, options),
+		unfinished: writer.NewUnfinished(z.mirror),
+		settler:    newSettler(z),
+		restUntil:  map[string]time.Time{},
+	}
+}
+
+// syncFresh works on one batch from the queue. An error is the zone's, and not any one name's.
+func (s *syncer) syncFresh(ctx context.Context) error {
+	z := s.zone
+	items := s.admit(z.queue.Take(s.batchSize.Next(time.Now())))
+	err := s.try(ctx, items, nil)
+
+	var unfinished []queue.Entry
+	for _, it := range items {
+		switch it.progress {
+		case open:
+			unfinished = append(unfinished, it.Entry)
+		case needsListing:
+			z.queue.Park(it.Entry)
+		default:
+			z.queue.Done(it.Name)
+		}
+	}
+	z.queue.PutBack(unfinished)
+	s.afterSettling(items)
+	return err
+}
+
+// admit returns the items of the entries that are to be planned now, and deals with the others.
+func (s *syncer) admit(entries []queue.Entry) []*item {
+	z := s.zone
+	var items []*item
+	for _, entry := range entries {
+		if until := s.restUntil[entry.Name]; time.Now().Before(until) {
+			z.queue.Delay(entry, until)
+			continue
+		}
+		delete(s.restUntil, entry.Name)
+		if z.awaitsParent(entry.Name) || !z.retries.Admit(entry) {
+			z.queue.Done(entry.Name)
+			continue
+		}
+		items = append(items, &item{Entry: entry})
+	}
+	return items
+}
+
+// retry works on the next group of the retry lane. An error is the zone's.
+func (s *syncer) retry(ctx context.Context) error {
+	lane := s.zone.retries
+	group := lane.Take()
+	var items []*item
+	for _, member := range group.Members {
+		items = append(items, &item{Entry: member.Entry})
+	}
+	members := slices.Clone(group.Members)
+	err := s.try(ctx, items, group)
+
+	var again, afterListing []recovery.Member
+	for i, it := range items {
+		members[i].Entry = it.Entry
+		switch it.progress {
+		case open:
+			again = append(again, members[i])
+		case needsListing:
+			afterListing = append(afterListing, members[i])
+		case stepDone:
+			s.stepDone(group, it)
+		}
+	}
+	if again != nil {
+		lane.Return(group.Part(again))
+	}
+	if afterListing != nil {
+		lane.AwaitListing(group.Part(afterListing))
+	}
+	s.afterSettling(items)
+	return err
+}
+
+func (s *syncer) stepDone(group *recovery.Group, it *item) {
+	refusals, done := s.zone.retries.StepDone(group, time.Now())
+	s.settler.refuse(it, refusals[it.Name])
+	if done {
+		s.zone.replan(it.Name)
+	}
+}
+
+// try makes one attempt. The group is nil for fresh names.
+func (s *syncer) try(ctx context.Context, items []*item, group *recovery.Group) error {
+	s.inHand = items
+	defer func() { s.inHand = nil }()
+	a := attempt{
+		zone: s.zone, writer: s.writer, unfinished: s.unfinished, batchSize: &s.batchSize, settler: s.settler,
+		method: methodOf(group),
+	}
+	failure, err := a.run(ctx, items)
+	if failure == nil {
+		return err
+	}
+	return s.recover(ctx, having(items, failed), group, failure)
+}
+
+func methodOf(group *recovery.Group) method {
+	switch {
+	case group == nil:
+		return method{}
+	case group.Undoes():
+		return method{undo: true, skip: group.Skip()}
+	default:
+		probe := group.State() == recovery.Probing
+		return method{probe: probe, fallback: probe || group.State() == recovery.Fallback, skip: group.Skip()}
+	}
+}
+
+// afterSettling does what has to wait until the settled names have left the queue and the retry lane.
+func (s *syncer) afterSettling(items []*item) {
+	env := s.zone.env
+	for _, it := range having(items, settled) {
+		claimants := it.view.claimants
+		if slices.ContainsFunc(claimants, func(c plan.Claimant) bool { return c.Standing == plan.Left }) {
+			env.Hooks.DeletionDealtWith(it.Name)
+		}
+		if len(claimants) >= crowd && !env.SinglePass {
+			s.restUntil[it.Name] = time.Now().Add(time.Duration(len(claimants)) * restPerClaimant)
+		}
+	}
+}
