@@ -32,6 +32,10 @@ func NewServer(tool string, files map[string]string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newServer(tool, program, files)
+}
+
+func newServer(tool, program string, files map[string]string) (*Server, error) {
 	dir, err := os.MkdirTemp("", "lab-"+tool+"-")
 	if err != nil {
 		return nil, err

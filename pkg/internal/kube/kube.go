@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
-	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 )
@@ -29,7 +28,7 @@ type Options struct {
 	// QPS and Burst limit the requests of each client.
 	QPS   float32
 	Burst int
-	// Timeout bounds every request but a watch. Zero means no bound.
+	// Timeout bounds every request but a watch or a page of a listing. Zero means no bound.
 	Timeout   time.Duration
 	UserAgent string
 }
@@ -66,24 +65,10 @@ func Load(options Options) (*Cluster, error) {
 	config.QPS, config.Burst, config.UserAgent = options.QPS, options.Burst, options.UserAgent
 	config.ContentType = runtime.ContentTypeProtobuf
 	config.AcceptContentTypes = runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON
-	config.Wrap(narrowWindow)
 	if options.Timeout > 0 {
 		config.Wrap(func(next http.RoundTripper) http.RoundTripper { return deadline{next, options.Timeout} })
 	}
 	return &Cluster{Config: config, Namespace: cmp.Or(os.Getenv("RUNTIME_NAMESPACE"), namespace)}, nil
-}
-
-// narrowWindow bounds how much of a listing HTTP/2 buffers ahead of its reader. The default of
-// 4 MB is a third of all that the controller keeps for 10,000 Ingresses.
-func narrowWindow(outer http.RoundTripper) http.RoundTripper {
-	inner := outer
-	for wrapper, ok := inner.(utilnet.RoundTripperWrapper); ok; wrapper, ok = inner.(utilnet.RoundTripperWrapper) {
-		inner = wrapper.WrappedRoundTripper()
-	}
-	if transport, ok := inner.(*http.Transport); ok && inner != http.DefaultTransport && transport.HTTP2 == nil {
-		transport.HTTP2 = &http.HTTP2Config{MaxReceiveBufferPerStream: 1 << 20}
-	}
-	return outer
 }
 
 // Account returns the service account whose token is mounted in the Pod, or "" outside a Pod. The
@@ -109,7 +94,9 @@ type deadline struct {
 }
 
 func (d deadline) RoundTrip(request *http.Request) (*http.Response, error) {
-	if request.URL.Query().Get("watch") == "true" {
+	// An informer bounds the silence of these itself, so that they can finish on a slow link.
+	query := request.URL.Query()
+	if query.Get("watch") == "true" || query.Has("limit") {
 		return d.next.RoundTrip(request)
 	}
 	ctx, cancel := context.WithTimeout(request.Context(), d.timeout)

@@ -63,8 +63,8 @@ type roundTripFunc func(*http.Request) (*http.Response, error)
 
 func (f roundTripFunc) RoundTrip(r *http.Request) (*http.Response, error) { return f(r) }
 
-func TestOnlyWatchesHaveNoDeadline(t *testing.T) {
-	for query, want := range map[string]bool{"limit=500": true, "watch=true": false} {
+func TestOnlyWatchesAndPagesHaveNoDeadline(t *testing.T) {
+	for query, want := range map[string]bool{"": true, "limit=500": false, "watch=true": false} {
 		var ctx context.Context
 		client := http.Client{Transport: deadline{timeout: time.Hour, next: roundTripFunc(func(r *http.Request) (*http.Response, error) {
 			ctx = r.Context()

@@ -26,6 +26,8 @@ import (
 type Options struct {
 	// Flags are further flags of kube-apiserver.
 	Flags []string
+	// StreamsListings runs it on an etcd with which it can send a listing as a watch.
+	StreamsListings bool
 }
 
 // Server is a kube-apiserver. Kill and Start restart it on the same data, address and credentials.
@@ -55,7 +57,11 @@ func Start(o Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.etcd, err = lab.StartEtcd(); err != nil {
+	startEtcd := lab.StartEtcd
+	if o.StreamsListings {
+		startEtcd = lab.StartRecentEtcd
+	}
+	if s.etcd, err = startEtcd(); err != nil {
 		s.Server.Close()
 		return nil, err
 	}

@@ -1,0 +1,60 @@
+package informer
+
+import (
+	"context"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/rest"
+)
+
+// Resource is a type of object in the Kubernetes API.
+type Resource struct {
+	// Group is empty for the core group. Plural is the name in URLs, such as "ingresses".
+	Group, Plural string
+	// Versions are in order of preference. Each listing takes the first that the cluster serves.
+	Versions []string
+
+	// New returns an empty object to decode into. Any struct that embeds an ObjectMeta will do.
+	New func() metav1.Object
+	// NewList returns an empty list of a built-in type, which is then read as protobuf. It is nil
+	// for a custom resource, which is read as JSON.
+	NewList func() runtime.Object
+	// MetadataOnly has the server leave out all but the metadata. NewList must then be nil.
+	MetadataOnly bool
+}
+
+// String returns the name by which RBAC rules and CRDs know the resource.
+func (r Resource) String() string {
+	if r.Group == "" {
+		return r.Plural
+	}
+	return r.Plural + "." + r.Group
+}
+
+// Collection is a set of objects on an API server.
+type Collection struct {
+	// Client can be that of any API group. Its scheme need not know the resource.
+	Client rest.Interface
+	Resource
+	// Namespace is empty for all namespaces, and for a resource that has none.
+	Namespace                    string
+	LabelSelector, FieldSelector string
+	// Timeout is how long the server may stay silent over a request. Zero means 30 seconds. An
+	// answer that keeps arriving may take any time.
+	Timeout time.Duration
+}
+
+// Each lists the objects once and hands them to visit, as [Config.Reduce] gets them.
+func (c Collection) Each(ctx context.Context, visit func(object metav1.Object, malformed error)) error {
+	_, err := newAPI(c).list(ctx, visit)
+	return err
+}
+
+// Any reports whether the namespace holds any object of the resource, whatever the selectors say.
+// It costs the server one small request.
+func (c Collection) Any(ctx context.Context) (bool, error) {
+	_, found, err := newAPI(c).probe(ctx)
+	return found, err
+}
