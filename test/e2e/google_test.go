@@ -80,7 +80,10 @@ func TestGoogleKeepsPrivateNamesPrivate(t *testing.T) {
 	require.Contains(t, b.lines("twin"), "cart.example.org 300 A 192.0.2.10")
 
 	w.put(web("shop/cart", "db.internal.example.com cart.example.org", "192.0.2.11"))
-	w.sync().says("cart.example.org", "Declined")
+	const why = "both a public and a private zone example.org"
+	w.sync().says("cart.example.org", "Declined", why, "--google-zone-visibility")
+	w.run("plan").says(why)
+	w.run("explain", "cart.example.org").says(why)
 	w.wantEmpty()
 	require.Contains(t, b.lines("internal"), "db.internal.example.com 300 A 192.0.2.11")
 	require.Contains(t, b.lines("twin"), "cart.example.org 300 A 192.0.2.10")

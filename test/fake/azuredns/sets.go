@@ -72,6 +72,13 @@ func (s *Service) AddZone(apex string) {
 	}
 }
 
+// RemoveZone deletes a zone with all that it holds.
+func (s *Service) RemoveZone(apex string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.zones, apex)
+}
+
 // Put writes a set as another client would.
 func (s *Service) Put(apex string, set Set) error {
 	s.mu.Lock()

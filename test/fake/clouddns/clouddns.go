@@ -117,6 +117,13 @@ func (s *Service) AddZone(description Zone) {
 	s.zones[z.Name] = z
 }
 
+// RemoveZone deletes a zone with all that it holds.
+func (s *Service) RemoveZone(name string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.zones, name)
+}
+
 // Put writes a set as another client would. A set with neither data nor a policy is deleted.
 func (s *Service) Put(zoneName string, set Set) error {
 	s.mu.Lock()

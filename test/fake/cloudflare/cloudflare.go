@@ -96,7 +96,14 @@ func (s *Service) AddZone(z Zone) *Zone {
 	return &z
 }
 
-// Deny takes the right to the zone away from the credentials, or gives it back.
+// Delete removes the zone from the account.
+func (z *Zone) Delete() {
+	z.service.mu.Lock()
+	defer z.service.mu.Unlock()
+	z.service.zones = slices.DeleteFunc(z.service.zones, func(other *Zone) bool { return other == z })
+}
+
+// Deny takes the permission to the zone away from the credentials, or gives it back.
 func (z *Zone) Deny(denied bool) {
 	z.service.mu.Lock()
 	defer z.service.mu.Unlock()
