@@ -42,6 +42,9 @@ type Claimant struct {
 	// Proven is set once the object's targets have been seen published at a name whose ownership
 	// record could also be another host's. It lasts when the targets change.
 	Proven bool
+	// Held is set on a holder that no ownership record names, so that it stays the holder when an
+	// older object comes. Like Proven, it lasts when the object's claim changes.
+	Held bool
 }
 
 // Unit returns the unit that c asks for. In a zone without set identifiers, c competes for the unit

@@ -55,3 +55,56 @@ func parseDomainOwner(rule string) (domain string, namespaces []string, err erro
 func notNamespace(text string) bool {
 	return strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789-") != ""
 }
+
+// closest returns the domain of the rule that counts for name, and that rule's namespaces. There
+// are none if no rule covers name.
+func (o DomainOwners) closest(name string) (domain string, namespaces []string) {
+	for domain := name; domain != "" && len(o.namespaces) > 0; domain = parentOf(domain) {
+		if namespaces, ok := o.namespaces[domain]; ok {
+			return domain, namespaces
+		}
+	}
+	return "", nil
+}
+
+// The kinds that may claim names which control other names.
+const (
+	kindDNSEndpoint = "crd"
+	kindService     = "service"
+)
+
+// nameAccess says who may claim one name.
+type nameAccess struct {
+	// domain and namespaces are the closest of the [DomainOwners], if there is one.
+	domain     string
+	namespaces []string
+	// controlsOthers is set if a label starts with an underscore, as in _acme-challenge and _dmarc.
+	controlsOthers bool
+}
+
+func (v *zoneView) accessTo(name string) nameAccess {
+	access := nameAccess{controlsOthers: strings.HasPrefix(name, "_") || strings.Contains(name, "._")}
+	access.domain, access.namespaces = v.planner.DomainOwners.closest(name)
+	return access
+}
+
+// refusal returns why c may not claim the name, or nil if it may.
+func (a *nameAccess) refusal(c *Claimant) *Problem {
+	if a.namespaces != nil {
+		if slices.Contains(a.namespaces, c.Namespace()) {
+			return nil
+		}
+		// An object without a namespace, such as a Node, belongs to the cluster and not to a tenant.
+		if clusterScoped := strings.Count(c.Resource, "/") == 1; !clusterScoped {
+			problem := problemf(ReasonNotPermitted, "the names in %s are kept for other namespaces; "+
+				"use another name, or have this namespace added to --domain-owner", a.domain)
+			problem.Detail = "the domain's namespaces are " + strings.Join(a.namespaces, ", ")
+			return &problem
+		}
+	}
+	if !a.controlsOthers || c.Kind() == kindDNSEndpoint || c.Kind() == kindService && c.Family == endpoint.RecordTypeSRV {
+		return nil
+	}
+	return new(problemf(ReasonNotPermitted, "a name with a label that starts with _ controls other names; "+
+		"publish it with a DNSEndpoint, or from a namespace that --domain-owner names for its domain"))
+}

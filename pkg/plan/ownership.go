@@ -3,198 +3,182 @@ package plan
 import (
 	"slices"
 
-	"golang.org/x/net/publicsuffix"
-
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/registry"
 )
 
-// settleOwnership edits the slot's marks to match the records that it will have.
-func (d *Draft) settleOwnership(s *slot) {
-	if d.planner.Registry == nil || s.frozen && !s.refused {
+// editOwnership makes the unit's ownership records match the sets that it will have.
+func (d *Draft) editOwnership(u *unitPlan) {
+	if d.planner.Registry == nil || u.state == stateKept || u.state == stateUntouchable {
 		return
 	}
-	final, renew := d.final(s), d.renews(s)
-	var typed []string // the types that have a mark of their own
-	for i := range s.marks {
-		m := &s.marks[i]
-		at := slices.IndexFunc(final, func(r *endpoint.Record) bool { return m.owns(r) })
+	final := d.finalSets(u)
+	renew := d.needsRenewal(u)
+	var covered []string // the types that keep an ownership record of their own
+	for i := range u.ownership {
+		o := &u.ownership[i]
+		set := ownedSet(o, final)
 		switch {
-		case m.InParentZone:
-			if at >= 0 && ofType(s.present, m.Type) != nil && d.current(s, m) {
-				typed = append(typed, m.Type)
+		case o.InParentZone:
+			// It cannot be edited from this zone. If it is out of date, a new one here overrules it.
+			if set != nil && ofType(u.present, o.Type) != nil && d.namesHolder(u, o) {
+				covered = append(covered, o.Type)
 			}
-		case at < 0 && d.collects(s, m), at >= 0 && moved(s, m):
-			d.ledger.remove(d.zone, m)
-		case at < 0 || !renew || !d.planner.manages(final[at].Type):
-			if at >= 0 {
-				typed = append(typed, m.Type)
-			}
-			if renew && m.Owner != d.planner.Registry.Owner() {
-				d.takeOver(m) // left to its old owner, it would lock the name once the takeover is over
-			}
-		case m.doubt != noDoubt || m.Name == d.request.Name && final[at].Type == endpoint.RecordTypeCNAME && s.creates():
-			d.ledger.remove(d.zone, m)
-		default:
-			typed = append(typed, m.Type)
-			if !d.current(s, m) || rerouted(s, final[at]) {
-				d.ledger.remove(d.zone, m)
-				d.addMark(m.Name, final[at], s.holder.Resource)
-			}
+		case set == nil && d.strayGoes(u, o), set != nil && hasMovedToFallback(u, o):
+			d.removeOwnership(u, o)
+		case !renew:
+		case set == nil:
+			d.takeOver(u, o)
+		case d.renewOwnership(u, o, set):
+			covered = append(covered, o.Type)
 		}
 	}
 	if !renew {
 		return
 	}
-	for _, record := range final {
-		if d.planner.manages(record.Type) && !slices.Contains(typed, record.Type) {
-			d.addMark(d.markName(record), record, s.holder.Resource)
+	for _, set := range final {
+		if d.manages(set.Type) && !slices.Contains(covered, set.Type) {
+			d.addOwnership(u, d.ownershipNameFor(set), set, u.holder.Resource)
 		}
 	}
-	if s.creates() {
-		d.moveStrays()
+	if u.creates() {
+		d.moveOwnershipInTheWay(u)
 	}
 }
 
-// takeOver changes the owner of a mark, and nothing else.
-func (d *Draft) takeOver(m *OwnershipRecord) {
-	owned := find(d.zone, m.key()).Clone()
-	owned.Name = d.request.Name
-	d.ledger.remove(d.zone, m)
-	d.addMark(m.Name, owned, m.Resource)
-}
-
-// moved reports whether m is left over from an unfinished move to its fallback name.
-func moved(s *slot, m *OwnershipRecord) bool {
-	return m.Host == "" && slices.ContainsFunc(s.marks, func(other OwnershipRecord) bool { return other.Host != "" && other.Type == m.Type })
-}
-
-// final returns the records of the slot that our marks will stand for, once it is edited.
-func (d *Draft) final(s *slot) []*endpoint.Record {
-	var records []*endpoint.Record
-	for _, record := range s.present {
-		edited := slices.ContainsFunc(s.edits, func(e endpoint.Edit) bool { return e.Old == record })
-		if !edited && (d.mayEdit(s, record) || !d.planner.manages(record.Type)) {
-			records = append(records, record)
+// finalSets returns the sets that the unit's ownership records may stand for once it is edited.
+func (d *Draft) finalSets(u *unitPlan) []*endpoint.Record {
+	var sets []*endpoint.Record
+	for _, set := range u.present {
+		edited := slices.ContainsFunc(u.edits, func(e endpoint.Edit) bool { return e.Old == set })
+		if !edited && (d.mayEdit(u, set) || !d.manages(set.Type)) {
+			sets = append(sets, set)
 		}
 	}
-	for _, edit := range s.edits {
+	for _, edit := range u.edits {
 		if edit.New != nil {
-			records = append(records, edit.New)
+			sets = append(sets, edit.New)
 		}
 	}
-	return records
+	return sets
 }
 
-// renews reports whether the slot's marks are brought up to date. That they name another object is
-// not enough, since ExternalDNS leaves many such and a takeover is to write nothing.
-func (d *Draft) renews(s *slot) bool {
+// ownedSet returns the first of sets that o stands for, or nil.
+func ownedSet(o *OwnershipRecord, sets []*endpoint.Record) *endpoint.Record {
+	for _, set := range sets {
+		if o.owns(set) {
+			return set
+		}
+	}
+	return nil
+}
+
+// hasMovedToFallback reports whether o is left over from an unfinished move to its fallback name.
+func hasMovedToFallback(u *unitPlan, o *OwnershipRecord) bool {
+	return o.Host == "" && slices.ContainsFunc(u.ownership, func(other OwnershipRecord) bool {
+		return other.Host != "" && other.Type == o.Type
+	})
+}
+
+// needsRenewal reports whether the unit's ownership records are brought up to date in this change.
+func (d *Draft) needsRenewal(u *unitPlan) bool {
 	switch {
-	case s.holder == nil || s.frozen:
+	case u.holder == nil || u.state != stateOpen:
 		return false
-	case len(s.edits) > 0:
+	case len(u.edits) > 0:
 		return true
-	case s.holder.Standing != Active:
+	case !u.holder.asks():
 		return false
 	case d.request.Adopt:
 		return true
 	case d.planner.Policy == PolicyCreateOnly:
 		return false
 	}
-	// A borrowed mark cannot be edited, so one of our own overrules it.
-	overruled := slices.ContainsFunc(s.marks, func(m OwnershipRecord) bool { return !m.InParentZone })
-	return slices.ContainsFunc(s.marks, func(m OwnershipRecord) bool {
-		gone := m.Resource != s.holder.Resource &&
-			slices.ContainsFunc(s.claimants, func(c Claimant) bool { return c.Standing == Left && c.Resource == m.Resource })
-		return (!m.InParentZone || !overruled) && (gone || m.doubt == greatDoubt || m.Owner != d.planner.Registry.Owner())
+	inThisZone := slices.ContainsFunc(u.ownership, func(o OwnershipRecord) bool { return !o.InParentZone })
+	return slices.ContainsFunc(u.ownership, func(o OwnershipRecord) bool {
+		if o.InParentZone && inThisZone {
+			return false // it is overruled already
+		}
+		return o.Owner != d.planner.Registry.Owner() || o.ambiguity == ambiguousButForTargets || d.wasHandedOver(u, &o)
 	})
 }
 
-func (d *Draft) current(s *slot, m *OwnershipRecord) bool {
-	return s.holder != nil && m.Resource == s.holder.Resource && m.Owner == d.planner.Registry.Owner()
-}
-
-// rerouted reports whether record changes the routing that its mark has to share.
-func rerouted(s *slot, record *endpoint.Record) bool {
-	old := ofType(s.present, record.Type)
-	return s.id != "" && (old == nil || !slices.Equal(old.Properties, record.Properties))
-}
-
-// collects reports whether a mark that will stand for no record is removed.
-func (d *Draft) collects(s *slot, m *OwnershipRecord) bool {
-	if slices.ContainsFunc(s.edits, func(e endpoint.Edit) bool { return e.Old != nil && m.owns(e.Old) }) {
+// wasHandedOver reports whether the object that o names has passed the unit on to the holder. That
+// o merely names another object is not enough, since ExternalDNS leaves many such records and a
+// takeover is to write nothing.
+func (d *Draft) wasHandedOver(u *unitPlan, o *OwnershipRecord) bool {
+	if o.Resource == u.holder.Resource || o.Resource == "" {
+		return false
+	}
+	if u.anyContender(func(c *contender) bool { return c.Resource == o.Resource && c.Standing == Left }) {
 		return true
 	}
-	if m.Name == d.request.Name && s.creates() {
-		return true // it may be in the way of a CNAME
-	}
-	if d.planner.Policy != PolicySync || d.request.Adopt || !d.planner.watches(m.Resource) {
-		return false
-	}
-	claimed := slices.ContainsFunc(s.claimants, func(c Claimant) bool { return c.Resource == m.Resource })
-	return (claimed || !d.planner.Registry.Shared()) && d.orphaned(m)
+	// A record that names the former kind would be locked as soon as that kind is no longer watched.
+	otherKind := endpoint.KindOf(o.Resource) != u.holder.Kind()
+	return otherKind && !d.planner.sharesOwnerID() &&
+		!u.anyContender(func(c *contender) bool { return c.Resource == o.Resource && c.Keeps() })
 }
 
-// addMark writes our mark for record at name.
-func (d *Draft) addMark(name string, record *endpoint.Record, resource string) {
-	o := registry.Ownership{Owner: d.planner.Registry.Owner(), Resource: resource}
+// renewOwnership brings o, which stands for set, up to date. It reports whether o stays at its name.
+func (d *Draft) renewOwnership(u *unitPlan, o *OwnershipRecord, set *endpoint.Record) (stays bool) {
+	if !d.manages(set.Type) {
+		d.takeOver(u, o)
+		return true
+	}
+	inTheWayOfCNAME := o.Name == d.request.Name && set.Type == endpoint.RecordTypeCNAME && u.creates()
+	if inTheWayOfCNAME || o.ambiguity != unambiguous {
+		d.removeOwnership(u, o)
+		return false
+	}
+	if !d.namesHolder(u, o) || d.changesSharedProperties(u, o, set) {
+		d.removeOwnership(u, o)
+		d.addOwnership(u, o.Name, set, u.holder.Resource)
+	}
+	return true
+}
+
+func (d *Draft) namesHolder(u *unitPlan, o *OwnershipRecord) bool {
+	return u.holder != nil && o.Resource == u.holder.Resource && o.Owner == d.planner.Registry.Owner()
+}
+
+// changesSharedProperties reports whether set gets new properties that o has to share, such as a
+// routing policy or a health check.
+func (d *Draft) changesSharedProperties(u *unitPlan, o *OwnershipRecord, set *endpoint.Record) bool {
+	if old := ofType(u.present, set.Type); old != nil && slices.Equal(old.Properties, set.Properties) {
+		return false
+	}
+	return u.SetIdentifier != "" || len(d.find(o.key()).Properties) > 0
+}
+
+// takeOver changes the owner of o to us, if it is another, and changes nothing else. Left to its
+// former owner, o would lock the unit once the takeover is over.
+func (d *Draft) takeOver(u *unitPlan, o *OwnershipRecord) {
+	if o.Owner == d.planner.Registry.Owner() {
+		return
+	}
+	owned := endpoint.Record{Name: d.request.Name, SetIdentifier: o.SetIdentifier, Properties: d.find(o.key()).Properties}
+	d.removeOwnership(u, o)
+	d.addOwnership(u, o.Name, &owned, o.Resource)
+}
+
+// addOwnership writes our ownership record for owned at name, as part of the unit's change.
+func (d *Draft) addOwnership(u *unitPlan, name string, owned *endpoint.Record, resource string) {
+	ownership := registry.Ownership{Owner: d.planner.Registry.Owner(), Resource: resource}
 	if registry.Reserved(name) {
-		o.Host = record.Name
+		ownership.Host = owned.Name
 	}
-	d.ledger.add(d.zone, name, record, d.planner.Registry.Encode(o))
+	set := d.txtEdit(name, owned.SetIdentifier).New
+	set.Values = sortDistinct(append(set.Values, d.planner.Registry.Encode(ownership)))
+	set.Properties = slices.Clone(owned.Properties)
+	if set.TTL == 0 {
+		set.TTL = d.traits.DefaultTTL
+	}
+	u.ownershipEdited = true
 }
 
-// markName returns where a new mark for record goes.
-func (d *Draft) markName(record *endpoint.Record) string {
-	if name := d.planner.Registry.Name(record.Name, record.Type); !d.request.Fallback && d.serves(name, record) {
-		return name
-	}
-	return registry.FallbackName(record.Name, record.Type)
-}
-
-// serves reports whether the usual ownership name can be written, and will mean only this record.
-func (d *Draft) serves(name string, record *endpoint.Record) bool {
-	place, _ := d.zone.Locate(name)
-	if place != PlaceHere || !registry.Fits(name) || !d.zone.Admits(name) || len(d.zone.Claimants(name)) > 0 ||
-		d.delegation(name) != nil || d.mayLeaveZone(name) {
-		return false
-	}
-	for _, set := range d.zone.Records(name) {
-		if set.Type != endpoint.RecordTypeTXT || set.SetIdentifier == record.SetIdentifier {
-			return false
-		}
-	}
-	readings := d.planner.Registry.Readings(name, registry.Ownership{})
-	if len(readings) == 0 || readings[0] != (registry.Reading{Host: record.Name, Type: record.Type}) {
-		return false
-	}
-	return !slices.ContainsFunc(readings[1:], func(r registry.Reading) bool {
-		return r.Host != name && (len(d.zone.Claimants(r.Host)) > 0 || d.valuesOf(r, record.SetIdentifier) != nil)
-	})
-}
-
-// mayLeaveZone reports whether the host looks like an apex that a plugin has not told us of. A
-// plugin silently drops a record beside its apex, which would leave the host without a mark.
-func (d *Draft) mayLeaveZone(name string) bool {
-	host := d.request.Name
-	if !d.traits.HiddenApexes || endpoint.InDomain(name, host) {
-		return false
-	}
-	suffix, icann := publicsuffix.PublicSuffix(host)
-	registered, _ := publicsuffix.EffectiveTLDPlusOne(host)
-	return icann && suffix != host && registered == host || slices.ContainsFunc(d.records, func(r endpoint.Record) bool {
-		return r.Type == endpoint.RecordTypeNS || r.Type == endpoint.RecordTypeSOA
-	})
-}
-
-// moveStrays takes other hosts' marks out of this one's way, to their fallback names.
-func (d *Draft) moveStrays() {
-	for _, m := range d.strays() {
-		d.ledger.remove(d.zone, &m)
-		for _, record := range d.zone.Records(m.Host) {
-			if record.SetIdentifier == m.SetIdentifier && m.owns(&record) {
-				d.addMark(registry.FallbackName(m.Host, record.Type), &record, m.Resource)
-			}
-		}
-	}
+// removeOwnership removes o from its set, as part of the unit's change, and leaves the other values.
+func (d *Draft) removeOwnership(u *unitPlan, o *OwnershipRecord) {
+	set := d.txtEdit(o.Name, o.SetIdentifier).New
+	set.Values = slices.DeleteFunc(set.Values, func(value string) bool { return value == o.value })
+	u.ownershipEdited = true
 }

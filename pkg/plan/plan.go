@@ -3,11 +3,12 @@
 //
 // Planning takes two calls, so that a provider can have its say in between: [Planner.Draft] settles
 // what is wanted, and [Draft.Finish] compares that with what is there.
+//
+// A name is planned in units, each of which has its own owner and holder: see [Unit].
 package plan
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/registry"
@@ -40,7 +41,7 @@ type Planner struct {
 	DomainOwners DomainOwners
 	// MigrateFrom is an owner whose names become ours if they are wanted.
 	MigrateFrom string
-	// MergeAcrossNamespaces pools the addresses of all who claim a name.
+	// MergeAcrossNamespaces pools the values of all objects of the holder's kind that claim a name.
 	MergeAcrossNamespaces bool
 }
 
@@ -56,12 +57,13 @@ type Deletion struct {
 	Unit
 	// Resource is the object that the unit's ownership record names. Without a registry it is empty.
 	Resource string
-	// Stray is set if the unit has only an ownership record, and no record behind it.
+	// Stray is set if the unit has only an ownership record, and no record of ours behind it.
 	Stray bool
 }
 
-// Request names what to plan.
+// Request says what to plan.
 type Request struct {
+	// Name is canonical.
 	Name string
 	// Release are the units whose deletion is allowed although nobody witnessed it.
 	Release []Unit
@@ -88,90 +90,15 @@ type Result struct {
 	Unwitnessed []Deletion
 }
 
-// Draft is a plan that still has to be compared with the zone.
-type Draft struct {
-	// Learned are claimants of which the zone has told more: the targets that a paused one had, or
-	// that one is proven. The caller keeps each in place of the one that it had, if any.
-	Learned []Claimant
-
-	view
-	request Request
-	result  Result
-	// records are those at the name, under every set identifier.
-	records []endpoint.Record
-	slots   []*slot
-	// away is set if another zone serves the name, so that this one may only let go of it.
-	away bool
-	// crowded is set if other hosts have marks at this one's ownership names.
-	crowded bool
-	// ledger collects the edits of ownership records.
-	ledger ledger
-}
-
-// view is a planner at work on one zone.
-type view struct {
-	planner *Planner
-	zone    ZoneState
-	traits  *Traits
-}
-
-// Draft reads the state of a name and settles who gets it, at which targets.
-func (p *Planner) Draft(zone ZoneState, request Request) *Draft {
-	d := &Draft{view: view{p, zone, zone.Traits()}, request: request}
-	d.result.Change.Name = request.Name
-	place, _ := zone.Locate(request.Name)
-	d.away = place != PlaceHere
-	if !zone.Admits(request.Name) {
-		return d
-	}
-	d.records = zone.Records(request.Name)
-	d.fillSlots()
-	for _, s := range d.slots {
-		d.choose(s)
-	}
-	return d
-}
-
-// Wanted returns the record sets that the name should have, for the provider to normalise.
-func (d *Draft) Wanted() []endpoint.Record {
-	if len(d.slots) == 1 {
-		return d.slots[0].wanted
-	}
-	var wanted []endpoint.Record
-	for _, s := range d.slots {
-		wanted = append(wanted, s.wanted...)
-	}
-	return wanted
-}
-
-// Finish returns the plan, given what [Draft.Wanted] returned as the provider would store it. The
-// zone must not have changed since the draft was made.
-func (d *Draft) Finish(wanted []endpoint.Record) Result {
-	for _, s := range d.slots {
-		if slices.Contains(d.request.Skip, s.unit()) {
-			s.frozen = true
-		}
-		d.compare(s, wanted)
-	}
-	for _, s := range d.slots {
-		d.withdraw(s)
-	}
-	d.dropUnservable()
-	for _, s := range d.slots {
-		d.settleOwnership(s)
-	}
-	d.assemble()
-	return d.result
-}
-
-func (p *Planner) manages(recordType string) bool { return slices.Contains(p.Types, recordType) }
-
+// watches reports whether the kind of resource is one whose records may be changed.
 func (p *Planner) watches(resource string) bool {
-	kind, _, _ := strings.Cut(resource, "/")
-	return slices.Contains(p.Kinds, kind)
+	return slices.Contains(p.Kinds, endpoint.KindOf(resource))
 }
+
+// sharesOwnerID reports whether other clusters may write ownership records with our owner ID.
+func (p *Planner) sharesOwnerID() bool { return p.Registry != nil && p.Registry.Shared() }
 
 // IsAddress reports whether recordType is one of those that targets become: A, AAAA or CNAME.
 func IsAddress(recordType string) bool {
-	return recordType == endpoint.RecordTypeA || recordType == endpoint.RecordTypeAAAA || recordType == endpoint.RecordTypeCNAME
+	return endpoint.FamilyOf(recordType) == endpoint.FamilyAddresses
 }

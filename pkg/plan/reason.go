@@ -9,13 +9,13 @@ type Reason string
 const (
 	// ReasonNotOwned: the name has a record without an ownership record.
 	ReasonNotOwned Reason = "NotOwned"
-	// ReasonOtherOwner: another owner has marked the name.
+	// ReasonOtherOwner: the name has an ownership record of another owner.
 	ReasonOtherOwner Reason = "OtherOwner"
 	// ReasonOtherKind: the name is ours, for a kind of object that is not watched.
 	ReasonOtherKind Reason = "OtherKind"
 	// ReasonNameTaken: another object holds the name, with other targets.
 	ReasonNameTaken Reason = "NameTaken"
-	// ReasonCNAMEConflict: a CNAME would share its name with other data.
+	// ReasonCNAMEConflict: a CNAME or a delegation would share its name with other data.
 	ReasonCNAMEConflict Reason = "CNAMEConflict"
 	// ReasonDelegated: other servers answer for the name.
 	ReasonDelegated Reason = "Delegated"
@@ -33,8 +33,10 @@ const (
 	ReasonNotPermitted Reason = "NotPermitted"
 	// ReasonPolicy: the policy forbids the write.
 	ReasonPolicy Reason = "Policy"
-	// ReasonSharedOwner: an unwanted record may belong to another cluster with the same owner ID.
+	// ReasonSharedOwner: the record may belong to another cluster with the same owner ID.
 	ReasonSharedOwner Reason = "SharedOwner"
+	// ReasonStray: an ownership record has no record behind it, and cannot safely be removed.
+	ReasonStray Reason = "Stray"
 )
 
 // Problem is the reason why one name is not as one object wants it.
@@ -49,9 +51,9 @@ type Problem struct {
 	Detail string `json:"detail,omitempty"`
 	// Owner is the other owner, for ReasonOtherOwner.
 	Owner string `json:"owner,omitempty"`
-	// Expected marks what is in the ordinary course of things and calls for no warning.
+	// Expected is set for what is in the ordinary course of things and calls for no warning.
 	Expected bool `json:"expected,omitempty"`
-	// Unclaimed marks a record that stays though no object wants it, so there is nobody to tell.
+	// Unclaimed is set for a record that stays though no object wants it, so there is nobody to tell.
 	Unclaimed bool `json:"unclaimed,omitempty"`
 }
 
@@ -67,22 +69,24 @@ func problemf(reason Reason, format string, args ...any) Problem {
 	return Problem{Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
 
-func (d *Draft) tell(resource string, problem Problem) {
+// report gives one object a problem.
+func (d *Draft) report(resource string, problem Problem) {
 	problem.Resource = resource
 	d.result.Problems = append(d.result.Problems, problem)
 }
 
-// tellAll gives the problem to everyone whose targets the slot would have published.
-func (d *Draft) tellAll(s *slot, problem Problem) {
-	for _, c := range s.claimants {
-		if c.Standing == Active && !s.lost[c.Resource] {
-			d.tell(c.Resource, problem)
+// reportToAll gives the problem to every object whose values the unit would have published.
+func (d *Draft) reportToAll(u *unitPlan, problem Problem) {
+	for i := range u.contenders {
+		if c := &u.contenders[i]; c.role == roleAsks {
+			d.report(c.Resource, problem)
 		}
 	}
 }
 
-// tellNobody records why a record stays that nobody wants.
-func (d *Draft) tellNobody(s *slot, problem Problem) {
-	problem.Expected, problem.Unclaimed = true, true
-	d.tell(s.resource(), problem)
+// reportUnclaimed says why a record that was made for resource stays, though nobody wants it.
+func (d *Draft) reportUnclaimed(resource string, problem Problem) {
+	problem.Expected = true
+	problem.Unclaimed = true
+	d.report(resource, problem)
 }

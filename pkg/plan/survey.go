@@ -4,15 +4,18 @@ import (
 	"slices"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/pkg/registry"
 )
 
-// OwnershipRecords returns the ownership records that stand for name.
+// OwnershipRecords returns the ownership records, of any owner, that stand for name's addresses and
+// for its other managed types.
 func (p *Planner) OwnershipRecords(zone ZoneState, name string) []OwnershipRecord {
 	if p.Registry == nil {
 		return nil
 	}
-	marks, _ := (&view{p, zone, zone.Traits()}).marksOf(name)
-	return marks
+	v := p.view(zone)
+	records, _ := v.ownershipOf(name)
+	return records
 }
 
 // OwnedUnit is a unit that has a record of our owner ID.
@@ -25,33 +28,34 @@ type OwnedUnit struct {
 // Owned returns the units at name that have a record which is ours to change: one of a managed type,
 // within the domain filter, and made for a kind in [Planner.Kinds].
 func (p *Planner) Owned(zone ZoneState, name string) []OwnedUnit {
-	return slices.DeleteFunc(p.unitsOfOurOwner(zone, name), func(u OwnedUnit) bool {
+	return slices.DeleteFunc(p.unitsOfOurOwnerID(zone, name), func(u OwnedUnit) bool {
 		return p.Registry != nil && !p.watches(u.Resource)
 	})
 }
 
 // Unwatched returns the units at name that would be ours to change if their kind were in [Planner.Kinds].
 func (p *Planner) Unwatched(zone ZoneState, name string) []OwnedUnit {
-	return slices.DeleteFunc(p.unitsOfOurOwner(zone, name), func(u OwnedUnit) bool {
+	return slices.DeleteFunc(p.unitsOfOurOwnerID(zone, name), func(u OwnedUnit) bool {
 		return u.Resource == "" || p.watches(u.Resource)
 	})
 }
 
-func (p *Planner) unitsOfOurOwner(zone ZoneState, name string) []OwnedUnit {
-	records := zone.Records(name)
-	managed := func(r endpoint.Record) bool { return p.manages(r.Type) }
-	if !slices.ContainsFunc(records, managed) || !zone.Admits(name) {
+func (p *Planner) unitsOfOurOwnerID(zone ZoneState, name string) []OwnedUnit {
+	v := p.view(zone)
+	sets := zone.Records(name)
+	managed := func(set endpoint.Record) bool { return v.manages(set.Type) && v.withoutOwnership(&set) != nil }
+	if !slices.ContainsFunc(sets, managed) || !zone.Admits(name) {
 		return nil
 	}
 	ownership := p.OwnershipRecords(zone, name)
 	var units []OwnedUnit
-	for _, record := range records {
-		unit := Unit{SetIdentifier: record.SetIdentifier, Family: endpoint.FamilyOf(record.Type)}
-		if !managed(record) || slices.ContainsFunc(units, func(u OwnedUnit) bool { return u.Unit == unit }) {
+	for _, set := range sets {
+		unit := unitOf(set.Type, set.SetIdentifier)
+		if !managed(set) || slices.ContainsFunc(units, func(u OwnedUnit) bool { return u.Unit == unit }) {
 			continue
 		}
 		i := slices.IndexFunc(ownership, func(o OwnershipRecord) bool {
-			return o.Owner == p.Registry.Owner() && o.SetIdentifier == record.SetIdentifier && o.owns(&record)
+			return o.Owner == p.Registry.Owner() && o.SetIdentifier == set.SetIdentifier && o.owns(&set)
 		})
 		if i >= 0 {
 			units = append(units, OwnedUnit{Unit: unit, Resource: ownership[i].Resource})
@@ -62,44 +66,48 @@ func (p *Planner) unitsOfOurOwner(zone ZoneState, name string) []OwnedUnit {
 	return units
 }
 
-// NamesConcerned calls visit with the names that sets may give us a say in, claimed or not: the hosts
-// that our marks among them stand for or, without a registry, their own name. With anyOwner, the
-// marks of others count too.
+// NamesConcerned calls visit with the names that have to be planned because the zone holds sets,
+// whether or not anyone claims them. Those are the hosts that our ownership records among sets stand
+// for or, without a registry, the names of the sets. With anyOwner, others' ownership records count too.
 func (p *Planner) NamesConcerned(zone ZoneState, sets []endpoint.Record, anyOwner bool, visit func(name string)) {
-	v := view{p, zone, zone.Traits()}
+	v := p.view(zone)
 	for _, set := range sets {
-		if p.Registry == nil && p.manages(set.Type) {
+		if p.Registry == nil && v.manages(set.Type) {
 			visit(set.Name)
 		}
 		if p.Registry == nil || set.Type != endpoint.RecordTypeTXT {
 			continue
 		}
 		for _, value := range set.Values {
-			o, ok := p.Registry.Decode(value)
-			if !ok || !anyOwner && o.Owner != p.Registry.Owner() {
-				continue
-			}
-			for i, reading := range p.Registry.Readings(set.Name, o) {
-				if i == 0 || v.valuesOf(reading, set.SetIdentifier) != nil {
-					visit(reading.Host)
-				}
+			ownership, ok := p.Registry.Decode(value)
+			if ok && (anyOwner || ownership.Owner == p.Registry.Owner()) {
+				v.visitPossibleHosts(set.Key(), ownership, visit)
 			}
 		}
 	}
 }
 
-// RivalHosts calls visit with the other hosts that the marks at name's ownership names could stand for.
-// Which host such a mark does stand for depends on whether name has records.
+// RivalHosts calls visit with the other hosts that the records at name's ownership names could stand
+// for. They have to be planned when name's records change, since that can decide whose such a record is.
 func (p *Planner) RivalHosts(zone ZoneState, name string, visit func(name string)) {
 	if p.Registry == nil {
 		return
 	}
-	v := view{p, zone, zone.Traits()}
-	for _, m := range v.candidates(name) {
-		for i, reading := range p.Registry.Readings(m.Name, m.Ownership) {
-			if reading.Host != name && (i == 0 || v.valuesOf(reading, m.SetIdentifier) != nil) {
-				visit(reading.Host)
+	v := p.view(zone)
+	for _, o := range v.allCandidates(name) {
+		v.visitPossibleHosts(o.key(), o.Ownership, func(host string) {
+			if host != name {
+				visit(host)
 			}
+		})
+	}
+}
+
+// visitPossibleHosts visits the likeliest host of an ownership record, and each other one that has a record.
+func (v *zoneView) visitPossibleHosts(at endpoint.Key, ownership registry.Ownership, visit func(host string)) {
+	for i, reading := range v.planner.Registry.Readings(at.Name, ownership) {
+		if i == 0 || v.valuesOf(reading, at.SetIdentifier) != nil {
+			visit(reading.Host)
 		}
 	}
 }

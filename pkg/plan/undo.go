@@ -6,53 +6,64 @@ import (
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 )
 
-// Undo returns the edits that take back what is harmful of an unfinished change, in a zone that is
-// not atomic. attempted are the deletions, and the creations of records, that were sent for name
+// Undo returns the edits that take back the harmful steps of an unfinished change, in a zone that
+// is not atomic. attempted are the deletions, and the creations of records, that were sent for name
 // and have not been seen to take effect.
 //
-// A mark is removed if someone else has made the record that it was to own. If the change is
-// abandoned, the marks of all missing records are, and the records that made way are brought back.
+// An ownership record is removed if someone else has made the record that it was to own. If the
+// change is abandoned, the ownership records of all missing records are removed, and the records
+// that made way for them are brought back.
 func (p *Planner) Undo(zone ZoneState, name string, attempted []endpoint.Edit, abandoned bool) []endpoint.Edit {
+	v := p.view(zone)
 	var undo []endpoint.Edit
-	add := func(edit endpoint.Edit) {
-		if !slices.ContainsFunc(undo, func(e endpoint.Edit) bool { return e.Key() == edit.Key() }) {
-			undo = append(undo, edit)
-		}
-	}
-	replaced, blank := false, true
+	creations, existing := 0, 0
 	for _, edit := range attempted {
-		if edit.New == nil {
+		if isDeletion(edit) {
 			continue
 		}
-		present := find(zone, edit.Key())
-		replaced, blank = true, blank && present == nil
-		if present != nil || abandoned {
-			for _, mark := range p.marksFor(zone, edit.New) {
-				add(endpoint.Edit{Old: mark, Ownership: true})
+		creations++
+		exists := v.find(edit.Key()) != nil
+		if exists {
+			existing++
+		}
+		if exists || abandoned {
+			for _, set := range v.setsThatOnlyOwn(edit.New) {
+				undo = appendOnce(undo, endpoint.Edit{Old: set, Ownership: true})
 			}
 		}
 	}
-	if !abandoned || !replaced || !blank {
+	if !abandoned || creations == 0 || existing > 0 {
 		return undo
 	}
 	for _, edit := range attempted {
-		if edit.New == nil && find(zone, edit.Key()) == nil && (!edit.Ownership || edit.Old.Name == name) {
-			old := edit.Old.Clone()
-			old.Token = ""
-			add(endpoint.Edit{New: old, Ownership: edit.Ownership})
+		// The only ownership records that make way are those at the name itself.
+		madeWay := isDeletion(edit) && (!edit.Ownership || edit.Old.Name == name)
+		if madeWay && v.find(edit.Key()) == nil {
+			restored := edit.Old.Clone()
+			restored.Token = ""
+			undo = appendOnce(undo, endpoint.Edit{New: restored, Ownership: edit.Ownership})
 		}
 	}
 	return undo
 }
 
-// marksFor returns the TXT sets that hold nothing but our mark for record.
-func (p *Planner) marksFor(zone ZoneState, record *endpoint.Record) []*endpoint.Record {
+// appendOnce appends edit, unless one of edits touches the same set.
+func appendOnce(edits []endpoint.Edit, edit endpoint.Edit) []endpoint.Edit {
+	if slices.ContainsFunc(edits, func(other endpoint.Edit) bool { return other.Key() == edit.Key() }) {
+		return edits
+	}
+	return append(edits, edit)
+}
+
+// setsThatOnlyOwn returns the TXT sets that hold nothing but our ownership record for owned.
+func (v *zoneView) setsThatOnlyOwn(owned *endpoint.Record) []*endpoint.Record {
 	var sets []*endpoint.Record
-	for _, m := range p.OwnershipRecords(zone, record.Name) {
-		if m.Type == record.Type && m.SetIdentifier == record.SetIdentifier && m.Owner == p.Registry.Owner() && !m.InParentZone {
-			if set := find(zone, m.key()); len(set.Values) == 1 {
-				sets = append(sets, set)
-			}
+	for _, o := range v.planner.OwnershipRecords(v.zone, owned.Name) {
+		if o.Type != owned.Type || o.SetIdentifier != owned.SetIdentifier || o.Owner != v.planner.Registry.Owner() || o.InParentZone {
+			continue
+		}
+		if set := v.find(o.key()); len(set.Values) == 1 {
+			sets = append(sets, set)
 		}
 	}
 	return sets

@@ -1,6 +1,9 @@
 package plan
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 )
@@ -63,4 +66,75 @@ func TraitsOf(info provider.ZoneInfo) Traits {
 		LooseCNAME:            info.LooseCNAME,
 		KeptProperties:        info.KeptProperties,
 	}
+}
+
+// zoneView is a planner together with the zone that it works on.
+type zoneView struct {
+	planner *Planner
+	zone    ZoneState
+	traits  *Traits
+}
+
+func (p *Planner) view(zone ZoneState) zoneView {
+	return zoneView{planner: p, zone: zone, traits: zone.Traits()}
+}
+
+// manages reports whether records of a type may be written to this zone.
+func (v *zoneView) manages(recordType string) bool {
+	return slices.Contains(v.planner.Types, recordType) && v.carries(recordType)
+}
+
+func (v *zoneView) carries(recordType string) bool {
+	return provider.ZoneInfo{RecordTypes: v.traits.RecordTypes}.Carries(recordType)
+}
+
+// find returns the zone's set with the given key, or nil.
+func (v *zoneView) find(key endpoint.Key) *endpoint.Record {
+	sets := v.zone.Records(key.Name)
+	for i := range sets {
+		if sets[i].Key() == key {
+			return &sets[i]
+		}
+	}
+	return nil
+}
+
+// recordsAnywhere returns the sets at name in this zone and in the zone that serves name.
+func (v *zoneView) recordsAnywhere(name string) []endpoint.Record {
+	records := v.zone.Records(name)
+	if _, elsewhere := v.zone.Locate(name); elsewhere != nil {
+		return slices.Concat(records, elsewhere)
+	}
+	return records
+}
+
+// delegation returns the NS or DNAME set that keeps this zone from answering for name, or nil.
+func (v *zoneView) delegation(name string) *endpoint.Record {
+	return v.delegationFrom(name, name)
+}
+
+// delegationAbove is like delegation, but passes over an NS set at name itself.
+func (v *zoneView) delegationAbove(name string) *endpoint.Record {
+	return v.delegationFrom(parentOf(name), name)
+}
+
+func (v *zoneView) delegationFrom(start, name string) *endpoint.Record {
+	if v.traits.HiddenApexes {
+		return nil // the NS set of an apex would look just like a delegation
+	}
+	for at := start; len(at) > len(v.traits.Apex); at = parentOf(at) {
+		sets := v.zone.Records(at)
+		for i := range sets {
+			// A DNAME redirects the names below it, and not its own.
+			if sets[i].Type == endpoint.RecordTypeNS || sets[i].Type == endpoint.RecordTypeDNAME && at != name {
+				return &sets[i]
+			}
+		}
+	}
+	return nil
+}
+
+func parentOf(name string) string {
+	_, parent, _ := strings.Cut(name, ".")
+	return parent
 }

@@ -2,8 +2,6 @@ package registry
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
 	"strings"
 
@@ -11,37 +9,86 @@ import (
 	"github.com/hostmaster-dns/hostmaster/internal/option"
 )
 
-const (
-	typeTemplate   = "%{record_type}"
-	fallbackPrefix = "_hostmaster-"
-	fallbackHash   = 10 // bytes
-	// keptOfHost is how much of its host's end a fallback name has at the least.
-	keptOfHost = 128
-)
-
 // Untyped is the record type of the oldest form of ownership record, which names none. It owns a
-// host's A or CNAME, and never its AAAA.
+// host's A or CNAME record, and no other.
 const Untyped = ""
 
-// form is what surrounds a host's first label in the ownership name for one record type.
-type form struct{ recordType, before, after string }
+// typeTemplate stands for the record type in a prefix or a suffix.
+const typeTemplate = "%{record_type}"
 
-// newForms returns the typed forms, the most specific first, and then the untyped one.
+// ReadBack reports whether ExternalDNS recognises the ownership names that it writes for a record
+// type. Where it does not, new ownership records go to the fallback name.
+func ReadBack(recordType string) bool {
+	switch recordType {
+	case endpoint.RecordTypeCAA, endpoint.RecordTypeHTTPS, endpoint.RecordTypeSVCB:
+		return false
+	}
+	return true
+}
+
+// form is what surrounds a host's first label in the ownership name for one record type.
+type form struct {
+	recordType    string
+	before, after string
+}
+
+func newForm(recordType, prefix, suffix string) form {
+	word := strings.ToLower(recordType)
+	f := form{
+		recordType: recordType,
+		before:     strings.ReplaceAll(prefix, typeTemplate, word),
+		after:      strings.ReplaceAll(suffix, typeTemplate, word),
+	}
+	if recordType != Untyped && !strings.Contains(prefix+suffix, typeTemplate) {
+		f.before += word + "-"
+	}
+	return f
+}
+
+// newForms returns the forms in the order in which a name is likeliest to have them. A longer type
+// comes before a shorter one, since AAAA can also be read as A. The types that are not read back
+// come after the untyped form, because ExternalDNS takes such a name for an untyped one.
 func newForms(prefix, suffix string) []form {
-	fill := func(recordType string) form {
-		word := strings.ToLower(recordType)
-		return form{recordType, strings.ReplaceAll(prefix, typeTemplate, word), strings.ReplaceAll(suffix, typeTemplate, word)}
-	}
-	var forms []form
-	for _, recordType := range []string{"A", "AAAA", "CNAME", "NS", "MX", "PTR", "SRV", "NAPTR", "TXT", "DNAME"} {
-		f := fill(recordType)
-		if !strings.Contains(prefix+suffix, typeTemplate) {
-			f.before += strings.ToLower(recordType) + "-"
+	types := endpoint.RecordTypes()
+	slices.SortStableFunc(types, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	var readBack, others []form
+	for _, recordType := range append(types, Untyped) {
+		if f := newForm(recordType, prefix, suffix); ReadBack(recordType) {
+			readBack = append(readBack, f)
+		} else {
+			others = append(others, f)
 		}
-		forms = append(forms, f)
 	}
-	slices.SortStableFunc(forms, func(a, b form) int { return cmp.Compare(len(b.recordType), len(a.recordType)) })
-	return append(forms, fill(Untyped))
+	return append(readBack, others...)
+}
+
+// host returns the host whose ownership name in this form is name, if there is one. It does not
+// undo the wildcard replacement.
+func (f *form) host(name string) (host string, ok bool) {
+	name, hasPrefix := strings.CutPrefix(name, f.before)
+	if !hasPrefix {
+		return "", false
+	}
+	label, rest := cutLabel(name)
+	if f.after == "" {
+		return name, label != ""
+	}
+	// A suffix ends the first label, and may go on with labels of its own.
+	ending, extraLabels := cutLabel(f.after)
+	label, hasEnding := strings.CutSuffix(label, ending)
+	rest, hasLabels := strings.CutPrefix(rest, extraLabels)
+	if !hasEnding || !hasLabels || label == "" || rest != "" && rest[0] != '.' {
+		return "", false
+	}
+	return label + rest, true
+}
+
+// cutLabel splits name before its first dot.
+func cutLabel(name string) (label, rest string) {
+	if dot := strings.IndexByte(name, '.'); dot >= 0 {
+		return name[:dot], name[dot:]
+	}
+	return name, ""
 }
 
 func (r *Registry) checkAffixes(config Config) error {
@@ -66,7 +113,7 @@ func notInName(c rune) bool {
 // Name returns the usual name of the ownership record for host's records of one type, or of
 // [Untyped]. It may lie outside the host's zone, or fail [Fits].
 func (r *Registry) Name(host, recordType string) string {
-	f := r.forms[slices.IndexFunc(r.forms, func(f form) bool { return f.recordType == recordType || f.recordType == Untyped })]
+	f := r.formOf(recordType)
 	label, rest := cutLabel(host)
 	if label == "*" && r.wildcard != "" {
 		label = r.wildcard
@@ -74,12 +121,14 @@ func (r *Registry) Name(host, recordType string) string {
 	return f.before + label + f.after + rest
 }
 
-// cutLabel splits name before its first dot.
-func cutLabel(name string) (label, rest string) {
-	if dot := strings.IndexByte(name, '.'); dot >= 0 {
-		return name[:dot], name[dot:]
+// formOf returns the form of a record type, or the untyped one for a type that is never published.
+func (r *Registry) formOf(recordType string) *form {
+	for i := range r.forms {
+		if r.forms[i].recordType == recordType {
+			return &r.forms[i]
+		}
 	}
-	return name, ""
+	return r.formOf(Untyped)
 }
 
 // Fits reports whether name and each of its labels are short enough for DNS.
@@ -92,30 +141,6 @@ func Fits(name string) bool {
 	return len(name) <= endpoint.MaxNameLength
 }
 
-// FallbackName returns the ownership name that serves where the usual one cannot. It lies below
-// host or, if that would be too long or host is a wildcard, below its nearest parent that will do.
-func FallbackName(host, recordType string) string {
-	sum := sha256.Sum256([]byte(host))
-	label := fallbackPrefix + strings.ToLower(recordType) + "-" + hex.EncodeToString(sum[:fallbackHash]) + "."
-	parent := strings.TrimPrefix(host, "*.")
-	for len(label)+len(parent) > endpoint.MaxNameLength {
-		_, parent, _ = strings.Cut(parent, ".")
-	}
-	return label + parent
-}
-
-// FallbackGroup returns a key that a host shares with its fallback names. It is much cheaper than
-// [FallbackName], so an index by it saves looking for names that few hosts have.
-func FallbackGroup(name string) string {
-	if Reserved(name) || strings.HasPrefix(name, "*.") {
-		_, name, _ = strings.Cut(name, ".")
-	}
-	return name[max(0, len(name)-keptOfHost):]
-}
-
-// Reserved reports whether name is kept for fallback names, so that no host may have it.
-func Reserved(name string) bool { return strings.HasPrefix(name, fallbackPrefix) }
-
 // Reading is a host and record type that an ownership record could stand for.
 type Reading struct{ Host, Type string }
 
@@ -123,38 +148,19 @@ type Reading struct{ Host, Type string }
 // is often more than one: "a-x" is the typed record of x and the untyped record of a-x.
 func (r *Registry) Readings(name string, o Ownership) []Reading {
 	if o.Host != "" && Reserved(name) {
-		word, _, _ := strings.Cut(name[len(fallbackPrefix):], "-")
-		if recordType := strings.ToUpper(word); len(word) <= len(endpoint.RecordTypeCNAME) && FallbackName(o.Host, recordType) == name {
-			return []Reading{{o.Host, recordType}}
-		}
-		return nil
+		return fallbackReadings(name, o.Host)
 	}
 	readings := make([]Reading, 0, 2)
-	for _, f := range r.forms {
+	for i := range r.forms {
+		f := &r.forms[i]
 		host, ok := f.host(name)
 		if !ok {
 			continue
 		}
 		if label, rest := cutLabel(host); label == r.wildcard && label != "*" {
-			readings = append(readings, Reading{"*" + rest, f.recordType})
+			readings = append(readings, Reading{Host: "*" + rest, Type: f.recordType})
 		}
-		readings = append(readings, Reading{host, f.recordType})
+		readings = append(readings, Reading{Host: host, Type: f.recordType})
 	}
 	return readings
-}
-
-// host undoes [Registry.Name] for one form, wildcard replacement apart.
-func (f form) host(name string) (string, bool) {
-	name, ok := strings.CutPrefix(name, f.before)
-	if !ok {
-		return "", false
-	}
-	label, rest := cutLabel(name)
-	if f.after == "" {
-		return name, label != ""
-	}
-	ending, labels := cutLabel(f.after)
-	label, hasEnding := strings.CutSuffix(label, ending)
-	rest, hasLabels := strings.CutPrefix(rest, labels)
-	return label + rest, hasEnding && hasLabels && label != "" && (rest == "" || rest[0] == '.')
 }

@@ -42,8 +42,10 @@ type Registry struct {
 // New checks config and returns its codec.
 func New(config Config) (*Registry, error) {
 	r := &Registry{
-		owner: cmp.Or(config.OwnerID, DefaultOwner), shared: config.OwnerID == "",
-		wildcard: strings.ToLower(config.WildcardReplacement), encrypt: config.Encrypt,
+		owner:    cmp.Or(config.OwnerID, DefaultOwner),
+		shared:   config.OwnerID == "",
+		wildcard: strings.ToLower(config.WildcardReplacement),
+		encrypt:  config.Encrypt,
 	}
 	if strings.ContainsFunc(r.owner, func(c rune) bool { return c < ' ' || strings.ContainsRune(`,"\`, c) }) {
 		return nil, option.Errorf("%s: %q has a comma, a quote, a backslash or a control character", option.Field("OwnerID"), r.owner)
@@ -59,10 +61,11 @@ func New(config Config) (*Registry, error) {
 		return nil, option.Errorf("%s needs an AES key in %s", option.Field("Encrypt"), option.Field("AESKey"))
 	}
 	if config.AESKey != "" {
-		var err error
-		if r.sealer, err = newSealer(config.AESKey); err != nil {
+		sealer, err := newSealer(config.AESKey)
+		if err != nil {
 			return nil, option.Errorf("%s: %w", option.Field("AESKey"), err)
 		}
+		r.sealer = sealer
 	}
 	return r, nil
 }

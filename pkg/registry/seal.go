@@ -40,14 +40,19 @@ func newSealer(text string) (*sealer, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &sealer{}
-	if s.aead, err = cipher.NewGCM(block); err != nil {
+	aead, err := cipher.NewGCM(block)
+	if err != nil {
 		return nil, err
 	}
-	s.nonceKey, err = hkdf.Key(sha256.New, key, nil, "hostmaster ownership nonce", keySize)
-	return s, err
+	nonceKey, err := hkdf.Key(sha256.New, key, nil, "hostmaster ownership nonce", keySize)
+	if err != nil {
+		return nil, err
+	}
+	return &sealer{aead: aead, nonceKey: nonceKey}, nil
 }
 
+// parseKey returns the key that text is, or that it spells in either alphabet of base64. It returns
+// nil if there is none.
 func parseKey(text string) []byte {
 	if len(text) == keySize {
 		return []byte(text)
@@ -63,6 +68,7 @@ func parseKey(text string) []byte {
 	return key
 }
 
+// seal returns text in its encrypted form.
 func (s *sealer) seal(text string) string {
 	packed := s.deflate(text)
 	// Deriving the nonce from what it seals keeps planning repeatable. It recurs only with the same input.

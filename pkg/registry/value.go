@@ -30,14 +30,14 @@ type Ownership struct {
 // Encode returns o as a TXT value. The same input always gives the same value.
 func (r *Registry) Encode(o Ownership) string {
 	// ExternalDNS deletes a record by rebuilding it with the keys sorted, so the order is fixed.
-	var host, resource string
+	var hostLead, resourceLead string
 	if o.Host != "" {
-		host = "," + hostKey + "="
+		hostLead = "," + hostKey + "="
 	}
 	if o.Resource != "" {
-		resource = "," + resourceKey + "="
+		resourceLead = "," + resourceKey + "="
 	}
-	text := heritageKey + "=" + heritage + host + o.Host + "," + ownerKey + "=" + o.Owner + resource + o.Resource
+	text := heritageKey + "=" + heritage + hostLead + o.Host + "," + ownerKey + "=" + o.Owner + resourceLead + o.Resource
 	if r.encrypt {
 		text = r.sealer.seal(text)
 	}
@@ -56,13 +56,25 @@ func (r *Registry) Decode(value string) (Ownership, bool) {
 	return o, ok
 }
 
-func parse(text string) (o Ownership, ok bool) {
-	for item := range strings.SplitSeq(text, ",") {
-		switch key, value, _ := strings.Cut(item, "="); key {
+// MentionsHeritage reports whether a TXT value has, anywhere in it, the words that make an ownership
+// record. That is wider than what [Registry.Decode] reads, since some of ExternalDNS's providers
+// take each string of a long value for a value of its own.
+func MentionsHeritage(value string) bool {
+	return strings.Contains(endpoint.UnquoteTXT(value), heritageKey+"="+heritage)
+}
+
+// parse reads the plain text of an ownership record: key=value pairs, separated by commas.
+func parse(text string) (Ownership, bool) {
+	var o Ownership
+	hasHeritage := false
+	for pair := range strings.SplitSeq(text, ",") {
+		key, value, _ := strings.Cut(pair, "=")
+		switch key {
 		case heritageKey:
-			if ok = value == heritage; !ok {
+			if value != heritage {
 				return Ownership{}, false
 			}
+			hasHeritage = true
 		case dualStackKey:
 			o.DualStack = value == "true"
 		case hostKey:
@@ -73,7 +85,7 @@ func parse(text string) (o Ownership, ok bool) {
 			o.Resource = value
 		}
 	}
-	if !ok {
+	if !hasHeritage {
 		return Ownership{}, false
 	}
 	return o, true
