@@ -91,10 +91,13 @@ func (s *Store) moveOn(name string, claimant plan.Claimant, r *request, update s
 		s.remove(name, claimant)
 		return
 	case to == active:
-		proven := claimant.Proven && from != left
-		claimant = r.claimant
-		claimant.Proven = proven
-		s.enter(name, claimant, active, now)
+		next := r.claimant
+		if from != left {
+			// What the zone has shown of the object outlasts a change of its claim.
+			next.Proven = claimant.Proven
+			next.Held = claimant.Held
+		}
+		s.enter(name, next, active, now)
 	case from == left && to != left:
 		// The object has come back, and its old targets say nothing about it any more.
 		s.remove(name, claimant)
