@@ -2,7 +2,7 @@
 // of DNS ([Claim], [Endpoint]), what a zone holds ([Record]) and what is written to it ([Change]).
 //
 // Names and targets are made canonical once, by [ParseName] and [ParseTarget], and compared as
-// plain strings from then on.
+// plain strings from then on. Package rdata does the same for the values of other record types.
 package endpoint
 
 import (

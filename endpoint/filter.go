@@ -64,16 +64,25 @@ func parseDomains(lists []string) ([]string, error) {
 
 // Match reports whether f admits a canonical name.
 func (f DomainFilter) Match(name string) bool {
-	return (len(f.include) == 0 || inAny(name, f.include)) && !inAny(name, f.exclude) &&
-		(f.regexInclude == nil || f.regexInclude.MatchString(name)) &&
-		(f.regexExclude == nil || !f.regexExclude.MatchString(name))
+	if inAny(name, f.exclude) || f.regexExclude != nil && f.regexExclude.MatchString(name) {
+		return false
+	}
+	if f.regexInclude != nil {
+		return f.regexInclude.MatchString(name)
+	}
+	return len(f.include) == 0 || inAny(name, f.include)
 }
 
 // MatchZone reports whether the zone at apex may hold a name that f admits. A filter can be
 // narrower than its zone, and a pattern says nothing certain about the names below an apex.
 func (f DomainFilter) MatchZone(apex string) bool {
-	return !inAny(apex, f.exclude) && (len(f.include) == 0 || inAny(apex, f.include) ||
-		slices.ContainsFunc(f.include, func(domain string) bool { return InDomain(domain, apex) }))
+	if inAny(apex, f.exclude) {
+		return false
+	}
+	if len(f.include) == 0 || inAny(apex, f.include) {
+		return true
+	}
+	return slices.ContainsFunc(f.include, func(domain string) bool { return InDomain(domain, apex) })
 }
 
 // Domains returns the included domains, without leading dots.
@@ -85,19 +94,25 @@ func (f DomainFilter) Domains() []string {
 	return domains
 }
 
-// inAny looks up each ending of name, with and without its dot, since there may be thousands of domains.
+// inAny reports whether name is in one of the sorted domains. There may be thousands, so it looks
+// up each ending of name instead of trying each domain: a.b.c, .b.c, b.c, .c and c.
 func inAny(name string, domains []string) bool {
-	for len(domains) > 0 {
-		if _, found := slices.BinarySearch(domains, name); found {
+	if len(domains) == 0 {
+		return false
+	}
+	for ending := name; ; {
+		if _, found := slices.BinarySearch(domains, ending); found {
 			return true
 		}
-		dot := strings.IndexByte(name, '.')
-		if dot < 0 {
-			break
+		switch dot := strings.IndexByte(ending, '.'); {
+		case dot < 0:
+			return false
+		case dot == 0:
+			ending = ending[1:]
+		default:
+			ending = ending[dot:]
 		}
-		name = name[max(dot, 1):]
 	}
-	return false
 }
 
 type filterJSON struct {
@@ -120,16 +135,21 @@ func (f DomainFilter) MarshalJSON() ([]byte, error) {
 }
 
 // UnmarshalJSON implements [json.Unmarshaler].
-func (f *DomainFilter) UnmarshalJSON(data []byte) (err error) {
+func (f *DomainFilter) UnmarshalJSON(data []byte) error {
 	var in filterJSON
-	switch err = json.Unmarshal(data, &in); {
-	case err != nil:
-	case in.RegexInclude == "" && in.RegexExclude == "":
-		*f, err = NewDomainFilter(in.Include, in.Exclude)
-	case len(in.Include)+len(in.Exclude) == 0:
+	err := json.Unmarshal(data, &in)
+	if err != nil {
+		return err
+	}
+	hasDomains := len(in.Include) > 0 || len(in.Exclude) > 0
+	hasPatterns := in.RegexInclude != "" || in.RegexExclude != ""
+	switch {
+	case hasDomains && hasPatterns:
+		err = errors.New("a domain filter has either domains or patterns, not both")
+	case hasPatterns:
 		*f, err = NewRegexDomainFilter(in.RegexInclude, in.RegexExclude)
 	default:
-		err = errors.New("a domain filter has either domains or patterns, not both")
+		*f, err = NewDomainFilter(in.Include, in.Exclude)
 	}
 	return err
 }

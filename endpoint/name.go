@@ -20,16 +20,18 @@ const (
 // ParseName returns the canonical form of a host name: lower case, A-labels, no final dot. It
 // admits underscores and a leading "*" label. The error gives the cause and leaves out the name.
 func ParseName(text string) (string, error) {
+	// Converting an international name is slow, so text that cannot become short enough is refused first.
 	if len(text) > utf8.UTFMax*MaxNameLength {
 		return "", errTooLong()
 	}
 	name := strings.TrimSpace(text)
 	if strings.ContainsFunc(name, func(r rune) bool { return r >= utf8.RuneSelf }) {
-		var err error
 		profile := idna.New(idna.MapForLookup(), idna.StrictDomainName(false), idna.CheckHyphens(false), idna.BidiRule())
-		if name, err = profile.ToASCII(name); err != nil {
+		ascii, err := profile.ToASCII(name)
+		if err != nil {
 			return "", errors.New("it is not a valid international name")
 		}
+		name = ascii
 	}
 	name = FoldName(name)
 	if len(name) > MaxNameLength {

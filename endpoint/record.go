@@ -14,9 +14,19 @@ type Record struct {
 	Type          string `json:"type"`
 	SetIdentifier string `json:"setIdentifier,omitempty"`
 	TTL           TTL    `json:"ttl,omitempty"`
-	// Values are sorted and distinct. Those of A, AAAA and CNAME are canonical targets. A TXT value
-	// is exactly what the zone stores, in a form that [UnquoteTXT] reads; Hostmaster writes what
-	// [QuoteTXT] returns. Values of other types are only ever shown.
+	// Values are sorted and distinct, and canonical. Package rdata gives them that form, which is a
+	// zone file's, except that a host name is in lower case and has no final dot. The root is ".".
+	//
+	//	A, AAAA                 192.0.2.1, 2001:db8::1 (a host name in an alias)
+	//	CNAME, NS, PTR, DNAME   host.example.com
+	//	MX                      10 mail.example.com
+	//	SRV                     10 5 5060 sip.example.com
+	//	CAA                     0 issue "ca.example.net"
+	//	NAPTR                   100 10 "S" "SIP+D2U" "" _sip._udp.example.com
+	//	HTTPS, SVCB             1 . alpn="h2,h3" port="8443"
+	//
+	// A TXT value is exactly what the zone stores, in a form that [UnquoteTXT] reads, and is compared
+	// by its text. Hostmaster writes what [QuoteTXT] returns. Values of other types are only ever shown.
 	Values     []string         `json:"values"`
 	Properties ProviderSpecific `json:"properties,omitempty"`
 	// Token is the provider's own note of what it read, such as an ETag or record IDs. It comes
@@ -40,7 +50,8 @@ func (r *Record) Equal(other *Record) bool {
 // Clone returns a copy that shares nothing changeable with r.
 func (r *Record) Clone() *Record {
 	out := *r
-	out.Values, out.Properties = slices.Clone(r.Values), slices.Clone(r.Properties)
+	out.Values = slices.Clone(r.Values)
+	out.Properties = slices.Clone(r.Properties)
 	return &out
 }
 
@@ -52,7 +63,7 @@ func (r *Record) IsAlias() bool {
 
 // String formats r much as a zone file would.
 func (r *Record) String() string {
-	words := append(make([]string, 0, 4), r.Name)
+	words := []string{r.Name}
 	if r.TTL > 0 {
 		words = append(words, strconv.FormatInt(int64(r.TTL), 10))
 	}
@@ -86,8 +97,9 @@ type Edit struct {
 	Old *Record `json:"old,omitempty"`
 	// New is the whole set as it is to be.
 	New *Record `json:"new,omitempty"`
-	// Ownership is set on the edit of an ownership record. Its New carries the set identifier and
-	// the properties of the record that it owns, and a zone ignores those that a TXT cannot have.
+	// Ownership is set on an edit that changes only ownership records. Its New carries the set
+	// identifier and the properties of the record that it owns, and a zone ignores those that a TXT
+	// cannot have. A TXT set may hold both ownership records and users' values.
 	Ownership bool `json:"ownership,omitempty"`
 }
 

@@ -47,20 +47,27 @@ func UnquoteTXT(value string) string {
 		return inner
 	}
 	text := make([]byte, 0, len(value))
-	quoted := false
+	inQuotes := false
 	for i := 0; i < len(value); i++ {
 		switch c := value[i]; {
 		case c == '"':
-			quoted = !quoted
+			inQuotes = !inQuotes
 		case c == '\\' && i+1 < len(value):
-			if code, err := strconv.ParseUint(value[i+1:min(i+4, len(value))], 10, 8); err == nil {
-				text, i = append(text, byte(code)), i+3
-			} else {
-				text, i = append(text, value[i+1]), i+1
-			}
-		case quoted:
+			escaped, length := unescape(value[i+1:])
+			text = append(text, escaped)
+			i += length
+		case inQuotes:
 			text = append(text, c)
 		}
 	}
 	return string(text)
+}
+
+// unescape reads what follows a backslash: a byte's number in three digits, or the byte itself.
+func unescape(text string) (c byte, length int) {
+	const digits = 3
+	if number, err := strconv.ParseUint(text[:min(digits, len(text))], 10, 8); err == nil {
+		return byte(number), digits
+	}
+	return text[0], 1
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/endpoint/rdata"
 	"github.com/hostmaster-dns/hostmaster/source"
 )
 
@@ -87,10 +88,7 @@ func canonicalRecords(claim *endpoint.Claim) {
 
 func canonicalValues(record *endpoint.ClaimedRecord) {
 	for i, text := range record.Values {
-		if endpoint.FamilyOf(record.Type) != endpoint.FamilyAddresses {
-			continue
-		}
-		value, err := endpoint.ParseTarget(text)
+		value, err := parseValue(record.Type, text)
 		if err != nil && record.Problem == "" {
 			record.Problem = fmt.Sprintf("the %s value %.300q: %v", record.Type, text, err)
 		}
@@ -100,4 +98,11 @@ func canonicalValues(record *endpoint.ClaimedRecord) {
 	if record.Problem != "" {
 		record.Values = nil
 	}
+}
+
+func parseValue(recordType, text string) (string, error) {
+	if endpoint.FamilyOf(recordType) == endpoint.FamilyAddresses {
+		return endpoint.ParseTarget(text) // An alias has a host name in an A or AAAA set.
+	}
+	return rdata.Parse(recordType, text)
 }
