@@ -1,0 +1,58 @@
+package queue
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func take(q *Queue, n int) []string {
+	var names []string
+	for _, entry := range q.Take(n) {
+		names = append(names, entry.Name)
+		q.Done(entry.Name)
+	}
+	return names
+}
+
+func TestNamesAreTakenFromEachEndInTurn(t *testing.T) {
+	var q Queue
+	for _, name := range []string{"a", "b", "c", "a", "d", "e"} {
+		q.Add(name, Cause{})
+	}
+	assert.Equal(t, []string{"e", "d"}, take(&q, 2))
+	assert.Equal(t, []string{"a", "b"}, take(&q, 2))
+	assert.Equal(t, []string{"c"}, take(&q, 2))
+	assert.Zero(t, q.Counts().All)
+}
+
+func TestANameThatChangesWhileItIsTakenComesOnceMore(t *testing.T) {
+	var q Queue
+	q.Add("a", Cause{Unwitnessed: true, Listing: 1})
+	taken := q.Take(1)
+	q.Add("a", Cause{ClaimChanged: true, Listing: 2})
+	assert.True(t, q.Waiting("a"))
+	q.PutBack(taken)
+	assert.Equal(t, Counts{All: 1, InLine: 1, Unwitnessed: 1, Added: 2}, q.Counts())
+	assert.Equal(t, []Entry{{Name: "a", Cause: Cause{Unwitnessed: true, ClaimChanged: true, Listing: 1}}}, q.Take(2))
+}
+
+func TestParkedAndDelayedNamesWait(t *testing.T) {
+	var q Queue
+	until := time.Unix(1000, 0)
+	q.Add("delayed", Cause{})
+	q.Add("parked", Cause{})
+	taken := q.Take(2)
+	q.Park(taken[0])
+	q.Delay(taken[1], until)
+	q.Add("parked", Cause{})
+	assert.Equal(t, until, q.Advance(until.Add(-time.Second)))
+	assert.Empty(t, take(&q, 2))
+	assert.True(t, q.Has("parked"))
+
+	q.Unpark()
+	assert.Equal(t, []string{"parked"}, take(&q, 2))
+	q.Advance(until)
+	assert.Equal(t, []string{"delayed"}, take(&q, 2))
+}

@@ -1,0 +1,129 @@
+package controller_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/pkg/plan"
+)
+
+// forgetful is a zone whose next listing leaves sets out, and reports no error.
+type forgetful struct {
+	*fakeZone
+	hides func(endpoint.Record) bool
+}
+
+func (z *forgetful) List(ctx context.Context, add func(endpoint.Record)) (string, error) {
+	var hides func(endpoint.Record) bool
+	z.with(func() { hides, z.hides = z.hides, nil })
+	return z.fakeZone.List(ctx, func(set endpoint.Record) {
+		if hides == nil || !hides(set) {
+			add(set)
+		}
+	})
+}
+
+func TestOneBadListingCostsNoForeignRecord(t *testing.T) {
+	const foreign = "bank.example.com A 203.0.113.7"
+	for name, hides := range map[string]func(endpoint.Record) bool{
+		"empty":         func(endpoint.Record) bool { return true },
+		"half":          func(set endpoint.Record) bool { return set.Type == "A" },
+		"only its name": func(set endpoint.Record) bool { return set.Name == "bank.example.com" },
+	} {
+		for _, moment := range []string{"the start", "a check", "a change"} {
+			t.Run(name+" at "+moment, func(t *testing.T) {
+				scenario(t, func(t *testing.T, r *rig) {
+					r.zone.info.Atomic = false
+					r.zone.info.Conditional = false
+					z := &forgetful{fakeZone: r.zone}
+					r.only(z)
+					r.zone.put(foreign)
+					r.fleet(20, "192.0.2.1")
+					require.NoError(t, r.once())
+					writes := r.zone.count("apply")
+
+					if moment == "a change" {
+						r.run()
+					} else {
+						r.put("tenant/x", "bank", "192.0.2.66")
+					}
+					if moment == "a check" {
+						r.run()
+					}
+					z.with(func() { z.hides = hides })
+					if moment == "the start" {
+						r.run()
+					}
+					r.put("tenant/x", "bank", "192.0.2.66")
+					r.wait(10 * time.Minute)
+
+					assert.Contains(t, r.zone.lines(false), foreign)
+					assert.Equal(t, writes, r.zone.count("apply"))
+					assert.Equal(t, []plan.Reason{plan.ReasonNotOwned}, r.reasons())
+				})
+			})
+		}
+	}
+}
+
+func TestAZoneThatWasReallyEmptiedIsFilledAgain(t *testing.T) {
+	scenario(t, func(t *testing.T, r *rig) {
+		r.zone.info.Conditional = false
+		r.only(r.zone)
+		r.fleet(20, "192.0.2.1")
+		r.run()
+		r.zone.with(func() { clear(r.zone.sets) })
+		r.wait(70 * time.Second)
+		assert.Len(t, r.zone.lines(false), 20)
+		assert.Empty(t, r.reasons())
+	})
+}
+
+// backUp returns a function that puts the zone and its history back as they are now, and then has
+// someone else write enough to carry the history past any cursor.
+func backUp(z *fakeZone) (restore func()) {
+	z.mu.Lock()
+	defer z.mu.Unlock()
+	sets, journal := maps.Clone(z.sets), slices.Clone(z.journal)
+	return func() {
+		z.with(func() { z.sets, z.journal = sets, journal })
+		for i := range 20 {
+			z.put(fmt.Sprintf(`note.example.com TXT "%d"`, i))
+		}
+	}
+}
+
+func TestAHistoryThatLacksOurWritesLeadsToAListing(t *testing.T) {
+	scenario(t, func(_ *testing.T, r *rig) {
+		r.run()
+		restore := backUp(r.zone)
+		r.put("shop/web", "www", "192.0.2.1")
+		restore()
+		r.wait(time.Minute)
+		r.want("www.example.com A 192.0.2.1")
+	})
+}
+
+func TestAServerThatWasUnreachableIsListed(t *testing.T) {
+	scenario(t, func(_ *testing.T, r *rig) {
+		r.run()
+		restore := backUp(r.zone)
+		r.put("shop/web", "www", "192.0.2.1")
+		r.wait(time.Minute) // Our writes are now behind the cursor.
+		r.zone.with(func() { r.zone.down = errors.New("connection refused") })
+		r.wait(time.Minute)
+		restore()
+		r.zone.with(func() { r.zone.down = nil })
+		r.wait(10 * time.Second)
+		r.want("www.example.com A 192.0.2.1")
+	})
+}
