@@ -124,7 +124,7 @@ func problemsOfKind(status source.KindStatus) []problems.Problem {
 	case source.KindUnread:
 		problem.Message = "objects of kind " + status.Kind + " cannot be read, so their records are left as they are"
 	default:
-		problem.Message = "the watch of kind " + status.Kind + " is lost, so changes are not seen"
+		problem.Message = "objects of kind " + status.Kind + ", or objects that they depend on, cannot be watched, so changes are not seen"
 	}
 	if status.Err != nil {
 		problem.Detail = status.Err.Error()

@@ -86,11 +86,11 @@ func (k *kinds) declared(kind string) bool {
 
 func (k *kinds) unread(kind string) bool { return slices.Contains(k.planner().UnreadKinds, kind) }
 
-// unreadError names the kinds that the source has reported as unreadable.
+// unreadError names the kinds that the source has reported it cannot see in full.
 func (k *kinds) unreadError() error {
 	var errs []error
 	for _, status := range k.statuses() {
-		if status.State == source.KindUnread && status.Err != nil {
+		if status.State != source.KindLive && status.Err != nil {
 			errs = append(errs, fmt.Errorf("kind %s: %w", status.Kind, status.Err))
 		}
 	}

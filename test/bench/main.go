@@ -31,7 +31,7 @@ func main() {
 	flag.DurationVar(&s.length, "length", 30*time.Minute, "how long the soak lasts")
 	only := flag.String("only", "", "a pattern for the wide cases, or the contenders, to run")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "usage: bench [flags] rfc2136|webhook|wide|tools|soak|notify...")
+		fmt.Fprintln(os.Stderr, "usage: bench [flags] rfc2136|webhook|refused|wide|tools|soak|notify...")
 		flag.PrintDefaults()
 	}
 	flag.Parse()
@@ -51,6 +51,7 @@ func (s settings) run(ctx context.Context, only string, names []string) (err err
 	suites := map[string]func(context.Context) error{
 		"rfc2136": func(ctx context.Context) error { return s.compare(ctx, false) },
 		"webhook": func(ctx context.Context) error { return s.compare(ctx, true) },
+		"refused": s.refused,
 		"wide":    s.wide, "tools": s.tools, "soak": s.soak, "notify": s.notify,
 	}
 	if len(names) == 0 {
