@@ -67,6 +67,16 @@ func (o DomainOwners) closest(name string) (domain string, namespaces []string) 
 	return "", nil
 }
 
+// enclosesOthers reports whether a domain below name is kept for namespaces other than this one.
+func (o DomainOwners) enclosesOthers(name, namespace string) bool {
+	for domain, namespaces := range o.namespaces {
+		if endpoint.InDomain(domain, name) && !slices.Contains(namespaces, namespace) {
+			return true
+		}
+	}
+	return false
+}
+
 // The kinds that may claim names which control other names.
 const (
 	kindDNSEndpoint = "crd"

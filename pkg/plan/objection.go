@@ -51,7 +51,7 @@ func (d *Draft) objection(u *unitPlan, c *contender) *Problem {
 	case endpoint.RecordTypeTXT:
 		return d.objectionToTXT(c.values)
 	case endpoint.RecordTypeNS, endpoint.RecordTypeDNAME:
-		return d.objectionToDelegation(string(u.Family), c.values[0])
+		return d.objectionToDelegation(c)
 	}
 	return nil
 }
@@ -66,15 +66,19 @@ func (v *zoneView) typeProblem(recordType string) Problem {
 }
 
 // objectionToDelegation checks an NS or DNAME record, either of which hands over all names below it.
-func (d *Draft) objectionToDelegation(recordType, target string) *Problem {
+func (d *Draft) objectionToDelegation(c *contender) *Problem {
 	name := d.request.Name
+	recordType := string(c.Family)
 	switch {
 	case d.isApex():
 		return new(problemf(ReasonNotPermitted, "a record of type %s at the apex of a zone would hand over the whole zone; "+
 			"use a name below the apex", recordType))
+	case d.planner.DomainOwners.enclosesOthers(name, c.Namespace()):
+		return new(problemf(ReasonNotPermitted, "the %s record would hand over names that --domain-owner keeps for other namespaces; "+
+			"use a name that has none of theirs below it", recordType))
 	case strings.HasPrefix(name, "*."):
 		return new(problemf(ReasonInvalidName, "a wildcard cannot have a record of type %s; use a name without *", recordType))
-	case recordType == endpoint.RecordTypeDNAME && endpoint.InDomain(target, name):
+	case recordType == endpoint.RecordTypeDNAME && endpoint.InDomain(c.values[0], name):
 		return new(problemf(ReasonInvalidName, "the DNAME record would lead back to itself; give it a target outside the name"))
 	}
 	return nil

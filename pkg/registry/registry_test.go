@@ -138,3 +138,22 @@ func FuzzCodec(f *testing.F) {
 		require.Equal(t, []registry.Reading{want}, r.Readings(fallback, o))
 	})
 }
+
+// TestStoredFormatVersion2 pins the ownership names of the types beyond addresses. It must never change.
+func TestStoredFormatVersion2(t *testing.T) {
+	r := open(t, registry.Config{})
+	for _, recordType := range []string{"TXT", "MX", "SRV", "NS", "PTR", "NAPTR", "DNAME", "CAA", "HTTPS", "SVCB"} {
+		word := strings.ToLower(recordType)
+		want := registry.Reading{Host: "example.com", Type: recordType}
+		fallback := registry.FallbackName("example.com", recordType)
+		assert.Equal(t, "_hostmaster-"+word+"-a379a6f6eeafb9a55e37.example.com", fallback)
+		assert.Equal(t, []registry.Reading{want}, r.Readings(fallback, registry.Ownership{Host: "example.com"}))
+
+		assert.Equal(t, word+"-example.com", r.Name("example.com", recordType))
+		readings := r.Readings(word+"-example.com", registry.Ownership{})
+		assert.Contains(t, readings, want)
+		readBack := recordType != "CAA" && recordType != "HTTPS" && recordType != "SVCB"
+		assert.Equal(t, readBack, registry.ReadBack(recordType))
+		assert.Equal(t, readBack, readings[0] == want)
+	}
+}
