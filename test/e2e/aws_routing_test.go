@@ -79,3 +79,24 @@ func TestRoute53PrivateZoneGetsACNAMEToCloudFront(t *testing.T) {
 	w.want(aliases("cdn.example.com", "d1.cloudfront.net")...)
 	require.Contains(t, route53Lines(private.Sets()), "cdn.example.com 300 CNAME d1.cloudfront.net")
 }
+
+// ExternalDNS puts the health check of every record on its ownership record too.
+func TestRoute53ReplacedHealthCheckLeavesAnInheritedOwnershipRecord(t *testing.T) {
+	t.Parallel()
+	b := startRoute53(t)
+	zone := b.zones["example.com"]
+	w := newWorld(t, b)
+	w.plant("cart.example.com 300 A 192.0.2.10", withTTL(300, mark("a-cart.example.com", "shop/cart")))
+	for _, set := range zone.Sets() {
+		if set.Type == "A" || set.Type == "TXT" {
+			set.HealthCheckID = "old"
+			zone.Put(set)
+		}
+	}
+	w.put(annotated(web("shop/cart", "cart.example.com", "192.0.2.10"), "aws-health-check-id", "old"))
+	w.idle(0)
+
+	w.put(annotated(web("shop/cart", "cart.example.com", "192.0.2.10"), "aws-health-check-id", "new"))
+	w.sync()
+	assert.Zero(t, countSets(zone, func(set route53.Set) bool { return set.HealthCheckID == "old" }))
+}
