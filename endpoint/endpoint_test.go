@@ -42,7 +42,7 @@ func TestParseTarget(t *testing.T) {
 		require.NoError(t, err, text)
 		assert.Equal(t, want, endpoint.TargetType(got)+" "+got)
 	}
-	for _, text := range []string{"192.0.2", "192.0.2.01", "fe80::1%eth0", "*.example.com", "http://lb.example", "192.0.2.0/24"} {
+	for _, text := range []string{"192.0.2", "192.0.2.01", "fe80::1%eth0", "a.*.example.com", "http://lb.example", "192.0.2.0/24"} {
 		_, err := endpoint.ParseTarget(text)
 		assert.Error(t, err, text)
 	}

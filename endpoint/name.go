@@ -92,9 +92,6 @@ func ParseTarget(text string) (string, error) {
 		return addr.Unmap().String(), nil
 	}
 	name, err := ParseName(text)
-	if err == nil && strings.HasPrefix(name, "*.") {
-		err = errors.New("it is a wildcard")
-	}
 	if err != nil {
 		return "", fmt.Errorf("it is neither an IP address nor a host name: %w", err)
 	}

@@ -14,29 +14,42 @@ const (
 	currentPrefix = "external-dns.kubernetes.io/"
 	alphaPrefix   = "external-dns.alpha.kubernetes.io/"
 
-	classKey       = "kubernetes.io/ingress.class"
 	requestedAtKey = "reconcile.fluxcd.io/requestedAt"
 )
 
-// annotation is one of ours. The zero value is one that is absent.
-type annotation struct{ key, value string }
+// Annotation is one under our prefixes. The zero value is one that is absent.
+type Annotation struct {
+	// Key is the whole key. Value has no white space around it.
+	Key, Value string
+}
 
-func (a annotation) present() bool { return a.key != "" }
-func (a annotation) field() string { return "annotation " + a.key }
+// Present reports whether the object has the annotation, even if it is empty.
+func (a Annotation) Present() bool { return a.Key != "" }
 
-// annotations holds an object's annotations by their names without the prefix.
-type annotations map[string]annotation
+// Field names the annotation for an [Item] or a message.
+func (a Annotation) Field() string { return "annotation " + a.Key }
+
+// Items returns the entries of an annotation that is a list.
+func (a Annotation) Items() []Item {
+	if a.Value == "" {
+		return nil
+	}
+	return listItems(a.Value, a.Field())
+}
+
+// Annotations holds an object's annotations by their names without the prefix, such as "target".
+type Annotations map[string]Annotation
 
 // readAnnotations picks those under the prefixes. In a clash the later prefix wins.
-func readAnnotations(all map[string]string, prefixes []string) annotations {
-	var ours annotations
+func readAnnotations(all map[string]string, prefixes []string) Annotations {
+	var ours Annotations
 	for _, prefix := range prefixes {
 		for key, value := range all {
 			if name, ok := strings.CutPrefix(key, prefix); ok {
 				if ours == nil {
-					ours = annotations{}
+					ours = Annotations{}
 				}
-				ours[name] = annotation{key: key, value: strings.TrimSpace(value)}
+				ours[name] = Annotation{Key: key, Value: strings.TrimSpace(value)}
 			}
 		}
 	}
@@ -44,11 +57,11 @@ func readAnnotations(all map[string]string, prefixes []string) annotations {
 }
 
 // properties returns the settings meant for providers, apart from the alias.
-func (a annotations) properties() endpoint.ProviderSpecific {
+func (a Annotations) properties() endpoint.ProviderSpecific {
 	var properties endpoint.ProviderSpecific
 	for name, found := range a {
 		if property := propertyName(name); property != "" {
-			properties = append(properties, endpoint.ProviderSpecificProperty{Name: property, Value: found.value})
+			properties = append(properties, endpoint.ProviderSpecificProperty{Name: property, Value: found.Value})
 		}
 	}
 	properties.Sort()

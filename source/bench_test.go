@@ -35,7 +35,10 @@ func BenchmarkFirstList(b *testing.B) {
 	var answer bytes.Buffer
 	require.NoError(b, protobuf.NewSerializer(nil, nil).Encode(page, &answer))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !r.URL.Query().Has("watch") {
+		switch query := r.URL.Query(); {
+		case query.Has("sendInitialEvents"):
+			w.WriteHeader(http.StatusUnprocessableEntity)
+		case !query.Has("watch"):
 			_, _ = w.Write(answer.Bytes())
 		}
 	}))

@@ -7,16 +7,14 @@ import (
 	"sync"
 	"time"
 
-	networkingv1 "k8s.io/api/networking/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
-	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/rest"
 
-	"github.com/hostmaster-dns/hostmaster/source/internal/listwatch"
+	"github.com/hostmaster-dns/hostmaster/internal/informer"
 )
 
 // NewClient returns a client for [FromCluster] and [NewIngressSource] that needs no clientset.
@@ -26,103 +24,111 @@ func NewClient(config *rest.Config) (rest.Interface, error) {
 	metav1.AddToGroupVersion(scheme, schema.GroupVersion{Version: "v1"}) // for the Status of an error
 	config = rest.CopyConfig(config)
 	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()
-	config.Timeout = 0 // it would cut every watch short
+	config.Timeout = 0 // It would cut every watch short.
 	return rest.UnversionedRESTClientFor(config)
 }
 
-// FromCluster reads Ingresses from an API server. It needs the rights to list and watch them, in
-// opts.Namespaces or else in the whole cluster. Each is reduced to its claim as it arrives.
-//
-// Watch fails if the first listing or watch does. Later faults are logged and tried again.
-func FromCluster(client rest.Interface, opts Options) (*Ingresses, error) {
+// FromCluster reads objects from an API server, with shared informers of its own that reduce each
+// object as it arrives. It needs the RBAC permissions list and watch, in opts.Namespaces or else in
+// the whole cluster. The client may be that of any API group.
+func FromCluster(client rest.Interface, opts Options) (*Objects, error) {
 	if typed, ok := client.(*rest.RESTClient); client == nil || ok && typed == nil {
 		return nil, errors.New("the REST client is nil; with a fake clientset, use FromInformer")
 	}
-	return newIngresses(opts, func(t *Translator) (feed, error) {
-		return &cluster{translator: t, all: listwatch.Resource[networkingv1.Ingress]{
-			Client:  client,
-			Type:    networkingv1.SchemeGroupVersion.WithResource("ingresses"),
-			Decode:  newDecoder(t),
-			Timeout: cmp.Or(max(0, opts.RequestTimeout), 30*time.Second),
-			Log:     opts.logger(),
-		}}, nil
-	})
-}
-
-type cluster struct {
-	translator *Translator
-	all        listwatch.Resource[networkingv1.Ingress]
-}
-
-// scopes returns one resource for each namespace, so that a Role in each is enough.
-func (c *cluster) scopes() []listwatch.Resource[networkingv1.Ingress] {
-	var scopes []listwatch.Resource[networkingv1.Ingress]
-	for _, namespace := range c.translator.filter.namespaces {
-		scope := c.all
-		scope.Namespace = namespace
-		scopes = append(scopes, scope)
+	o, err := newObjects(opts)
+	if err != nil {
+		return nil, err
 	}
-	if scopes == nil {
-		scopes = append(scopes, c.all)
+	o.feed = &cluster{client: client, timeout: opts.RequestTimeout}
+	return o, nil
+}
+
+// cluster is the feed of an API server.
+type cluster struct {
+	client  rest.Interface
+	timeout time.Duration
+}
+
+// everywhere returns the objects of an input's type in the whole cluster, unfiltered.
+func (c *cluster) everywhere(in *input) informer.Collection {
+	return informer.Collection{Client: c.client, Resource: in.api.Resource, Timeout: c.timeout}
+}
+
+// scopes returns one unfiltered collection for each namespace, so that a Role in each is enough.
+func (c *cluster) scopes(in *input) []informer.Collection {
+	if len(in.namespaces) == 0 {
+		return []informer.Collection{c.everywhere(in)}
+	}
+	scopes := make([]informer.Collection, len(in.namespaces))
+	for i, namespace := range in.namespaces {
+		scopes[i] = c.everywhere(in)
+		scopes[i].Namespace = namespace
 	}
 	return scopes
 }
 
-func (c *cluster) Watch(ctx context.Context, update func(Update), synced func()) error {
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	var oneAtATime sync.Mutex
-	deliver := func(u Update) {
-		oneAtATime.Lock()
-		defer oneAtATime.Unlock()
-		update(u)
-	}
-	var followers []func()
-	for _, scope := range c.scopes() {
-		scope.LabelSelector = c.translator.filter.labels.String()
-		follow, err := scope.Start(ctx, c.handler(newLedger(deliver)))
-		if err != nil {
-			return err
-		}
-		followers = append(followers, follow)
-	}
-	synced()
-	var group sync.WaitGroup
-	for _, follow := range followers {
-		group.Go(follow)
-	}
-	group.Wait()
-	return nil
+func (c *cluster) open(ctx context.Context, _ []*input, to *engine) (func(*input), error) {
+	return func(in *input) { c.follow(ctx, in, to) }, nil
 }
 
-func (c *cluster) handler(claims *ledger) listwatch.Handler[networkingv1.Ingress] {
-	return listwatch.Handler[networkingv1.Ingress]{
-		BeginList: claims.beginListing,
-		Listed: func(ing *networkingv1.Ingress) {
-			if claim := c.translator.Claim(ing); claim != nil { // the end of the listing withdraws the others
-				claims.set(claim.Resource, claim, false)
-			}
-		},
-		EndList: claims.endListing,
-		Event: func(event watch.EventType, ing *networkingv1.Ingress) {
-			if event == watch.Deleted {
-				claims.set(resourceOf(ing), nil, true)
-			} else {
-				claims.set(resourceOf(ing), c.translator.Claim(ing), true)
-			}
-		},
+func (c *cluster) follow(ctx context.Context, in *input, to *engine) {
+	scopes := c.scopes(in)
+	var mu sync.Mutex
+	statuses := make([]informer.Status, len(scopes))
+	var running sync.WaitGroup
+	for i, scope := range scopes {
+		scope.LabelSelector = in.labelSelector
+		objects := informer.New(informer.Config[reductions]{
+			Collection: scope, Reduce: in.reduce, Equal: reductions.equal,
+			OnChange: func(c change) { to.postChange(in, c) },
+			OnStatus: func(status informer.Status) {
+				mu.Lock()
+				defer mu.Unlock()
+				statuses[i] = status
+				to.postStatus(in, worstOf(statuses))
+			},
+		})
+		running.Go(func() { objects.Run(ctx) })
 	}
+	running.Wait()
 }
 
-func (c *cluster) each(ctx context.Context, visit func(*networkingv1.Ingress)) error {
-	_, err := c.all.List(ctx, visit)
-	if !apierrors.IsForbidden(err) {
+func worstOf(statuses []informer.Status) informer.Status {
+	worst := informer.Status{Synced: true}
+	for _, status := range statuses {
+		worst.Synced = worst.Synced && status.Synced
+		worst.Err = cmp.Or(worst.Err, status.Err)
+	}
+	return worst
+}
+
+func (c *cluster) each(ctx context.Context, in *input, visit func(metav1.Object, error)) error {
+	err := c.everywhere(in).Each(ctx, visit)
+	if !apierrors.IsForbidden(err) || len(in.namespaces) == 0 {
 		return err
 	}
-	for _, scope := range c.scopes() {
-		if _, err := scope.List(ctx, visit); err != nil {
+	for _, scope := range c.scopes(in) {
+		if err := scope.Each(ctx, visit); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// hidesAny is asked only while the input shows no object, so any that exists is a hidden one.
+func (c *cluster) hidesAny(ctx context.Context, in *input) bool {
+	if len(in.namespaces) > 0 {
+		if found, err := c.everywhere(in).Any(ctx); err == nil {
+			return found
+		}
+	}
+	if in.labelSelector == "" {
+		return false
+	}
+	for _, scope := range c.scopes(in) {
+		if found, err := scope.Any(ctx); err == nil && found {
+			return true
+		}
+	}
+	return false
 }

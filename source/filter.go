@@ -1,70 +1,109 @@
 package source
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
-	networkingv1 "k8s.io/api/networking/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 )
 
-// filter decides which Ingresses are read at all.
+// filter decides which objects are read at all.
 type filter struct {
-	namespaces, classes []string
-	labels, annotations labels.Selector
+	namespaces, ingressClasses []string
+	labels                     labels.Selector
+	annotations                annotationSelector
 }
 
-func newFilter(opts *Options) (f filter, err error) {
-	f.namespaces, f.classes = flatten(opts.Namespaces), flatten(opts.IngressClasses)
+func newFilter(opts *Options) (filter, error) {
+	f := filter{namespaces: flatten(opts.Namespaces), ingressClasses: flatten(opts.IngressClasses)}
 	for _, namespace := range f.namespaces {
 		if validation.IsDNS1123Label(namespace) != nil {
-			return f, fmt.Errorf("--namespace: %q is not the name of a namespace", namespace)
+			return f, option.Errorf("%s: %q is not the name of a namespace", option.Field("Namespaces"), namespace)
 		}
 	}
-	if f.labels, err = labels.Parse(opts.LabelFilter); err != nil {
-		return f, fmt.Errorf("--label-filter %q: %w", opts.LabelFilter, err)
+	var err error
+	f.labels, err = labels.Parse(opts.LabelFilter)
+	if err != nil {
+		return f, option.Errorf("%s %q: %w", option.Field("LabelFilter"), opts.LabelFilter, err)
 	}
-	if f.annotations, err = labels.Parse(opts.AnnotationFilter); err != nil {
-		return f, fmt.Errorf("--annotation-filter %q: %w", opts.AnnotationFilter, err)
+	f.annotations, err = parseAnnotationSelector(opts.AnnotationFilter)
+	if err != nil {
+		return f, option.Errorf("%s %q: %w", option.Field("AnnotationFilter"), opts.AnnotationFilter, err)
 	}
-	if len(f.classes) > 0 && slices.Contains(f.annotationKeys(), classKey) {
-		return f, fmt.Errorf("--ingress-class cannot be used with an --annotation-filter on %s: keep --ingress-class, which reads that annotation too", classKey)
+	if len(f.ingressClasses) > 0 && slices.Contains(f.annotations.keys, classKey) {
+		return f, option.Errorf("%[1]s cannot be used with an %[2]s on %[3]s: keep %[1]s, which reads that annotation too",
+			option.Field("IngressClasses"), option.Field("AnnotationFilter"), classKey)
 	}
 	return f, nil
 }
 
-// annotationKeys returns the annotations that the annotation filter looks at.
-func (f *filter) annotationKeys() []string {
-	var keys []string
-	requirements, _ := f.annotations.Requirements()
-	for _, requirement := range requirements {
-		keys = append(keys, requirement.Key())
-	}
-	return keys
-}
-
-// drops says why ing is left out, or returns "" if it is not.
-func (f *filter) drops(ing *networkingv1.Ingress, ours annotations) string {
-	switch controller := ours["controller"]; {
-	case len(f.namespaces) > 0 && !slices.Contains(f.namespaces, ing.Namespace):
+// filteredOut says why the object is left out, or returns "" if it is not.
+func (r *Reading) filteredOut() string {
+	f := &r.kind.filter
+	switch controller := r.Annotation("controller"); {
+	case len(f.namespaces) > 0 && !r.kind.api.clusterScoped && !slices.Contains(f.namespaces, r.object.GetNamespace()):
 		return "its namespace is not in --namespace=" + strings.Join(f.namespaces, ",")
-	case !f.labels.Matches(labels.Set(ing.Labels)):
+	case !f.labels.Matches(labels.Set(r.object.GetLabels())):
 		return fmt.Sprintf("its labels do not match --label-filter=%q", f.labels)
-	case !f.annotations.Matches(labels.Set(ing.Annotations)):
-		return fmt.Sprintf("its annotations do not match --annotation-filter=%q", f.annotations)
-	case len(f.classes) > 0 && !slices.Contains(f.classes, classOf(ing)):
-		return fmt.Sprintf("its class %.100q is not in --ingress-class=%s", classOf(ing), strings.Join(f.classes, ","))
-	case controller.present() && controller.value != "dns-controller":
-		return fmt.Sprintf("its %s is %.100q, not \"dns-controller\"", controller.field(), controller.value)
+	case !f.annotations.matches(r.object.GetAnnotations()):
+		return fmt.Sprintf("its annotations do not match --annotation-filter=%q", r.kind.opts.AnnotationFilter)
+	case controller.Present() && controller.Value != "dns-controller":
+		return fmt.Sprintf("its %s is %.100q, not \"dns-controller\"", controller.Field(), controller.Value)
+	case r.kind.ownFilter != nil:
+		return r.kind.ownFilter(r, r.object)
 	}
 	return ""
 }
 
-func classOf(ing *networkingv1.Ingress) string {
-	if class := ing.Spec.IngressClassName; class != nil && *class != "" {
-		return *class
+// annotationSelector is a label selector over annotations. Their values need not be legal in a
+// label, so each that is not is replaced by its hash, both in the selector and in the object.
+type annotationSelector struct {
+	selector labels.Selector
+	keys     []string
+}
+
+func parseAnnotationSelector(text string) (annotationSelector, error) {
+	const word = `[^\s,()=!<>]+`
+	values := regexp.MustCompile(`=\s*` + word + `|\([^()]*\)`)
+	words := regexp.MustCompile(word)
+	selector, err := labels.Parse(values.ReplaceAllStringFunc(text, func(part string) string {
+		return words.ReplaceAllStringFunc(part, asLabelValue)
+	}))
+	if err != nil {
+		return annotationSelector{}, err
 	}
-	return strings.TrimSpace(ing.Annotations[classKey])
+	parsed := annotationSelector{selector: selector}
+	requirements, _ := selector.Requirements()
+	for _, requirement := range requirements {
+		parsed.keys = append(parsed.keys, requirement.Key())
+	}
+	return parsed, nil
+}
+
+func (s annotationSelector) matches(annotations map[string]string) bool {
+	if len(s.keys) == 0 {
+		return true
+	}
+	set := labels.Set{}
+	for _, key := range s.keys {
+		if value, found := annotations[key]; found {
+			set[key] = asLabelValue(strings.TrimSpace(value))
+		}
+	}
+	return s.selector.Matches(set)
+}
+
+func asLabelValue(value string) string {
+	if validation.IsValidLabelValue(value) == nil {
+		return value
+	}
+	hash := sha256.Sum256([]byte(value))
+	return hex.EncodeToString(hash[:24])
 }

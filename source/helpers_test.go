@@ -92,6 +92,12 @@ func (r *recorder) take(count int) (events list) {
 	return events
 }
 
+// expectInAnyOrder is expect for updates that come from several informers, or from a map.
+func (r *recorder) expectInAnyOrder(want ...string) {
+	r.t.Helper()
+	require.ElementsMatch(r.t, want, r.take(len(want)))
+}
+
 // expect demands that exactly these come next. An update too many fails the call after.
 func (r *recorder) expect(want ...string) {
 	r.t.Helper()

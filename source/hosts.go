@@ -8,105 +8,153 @@ import (
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 )
 
-// hostList gathers the hosts of one Ingress.
-type hostList struct {
-	*reading
-	items    []Item
-	excluded []string
-	// wanted is set once a host was meant to be published, even if it is misspelt.
-	wanted bool
+// HostAnnotation returns the hosts of an annotation such as "hostname". They are left out if the
+// options ignore such annotations.
+func (r *Reading) HostAnnotation(name string) []Item {
+	return Drop(r.Annotation(name).Items(), reasonIf(r.kind.opts.IgnoreHostnameAnnotation, "--ignore-hostname-annotation is set"))
 }
 
-func (r *reading) readHosts() []Item {
-	hosts := hostList{reading: r, excluded: r.readExclusions()}
-	notSpec, notAnnotation := r.readHostnameSource()
-
-	notRules := ignoredBy(r.opts.IgnoreRules, "--ignore-ingress-rules-spec is set", notSpec)
-	for _, rule := range r.ing.Spec.Rules {
-		hosts.add(rule.Host, "spec.rules[].host", notRules)
-	}
-	notTLS := ignoredBy(r.opts.IgnoreTLS, "--ignore-ingress-tls-spec is set", notSpec)
-	for _, tls := range r.ing.Spec.TLS {
-		for _, host := range tls.Hosts {
-			hosts.add(host, "spec.tls[].hosts", notTLS)
-		}
-	}
-	if found := r.ours["hostname"]; found.present() {
-		notAnnotation = ignoredBy(r.opts.IgnoreHostnameAnnotation, "--ignore-hostname-annotation is set", notAnnotation)
-		hosts.addList(found.value, found.field(), notAnnotation)
-	}
-	if r.template != nil && (!hosts.wanted || r.opts.CombineFQDNAnnotation) {
-		output, err := r.template.run(r.ing)
-		if err != nil {
-			r.refuse(fmt.Sprintf("--fqdn-template fails on it: %.500q", err))
-		} else if len(endpoint.SplitList(r.ours["target"].value)) == 0 && r.template.awaitsStatus(r.ing, output) {
-			// Otherwise a status that is cleared for a moment would pass for giving the names up.
-			r.refuse("--fqdn-template makes its names from the load balancer's address, and it has none")
-		}
-		hosts.addList(output, "--fqdn-template", "")
-	}
-	return hosts.items
-}
-
-func ignoredBy(flagSet bool, reason, otherwise string) string {
-	if flagSet {
-		return reason
-	}
-	return otherwise
-}
-
-// readHostnameSource says why the spec's hosts, or the annotation's, are left out.
-func (r *reading) readHostnameSource() (notSpec, notAnnotation string) {
-	switch found := r.ours["ingress-hostname-source"]; {
-	case !found.present():
-	case strings.EqualFold(found.value, "annotation-only"):
-		notSpec = found.field() + " is annotation-only"
-	case strings.EqualFold(found.value, "defined-hosts-only"):
-		notAnnotation = found.field() + " is defined-hosts-only"
+// HostnameSource reads an annotation such as "ingress-hostname-source". It says why the hosts of
+// the spec, or those of the hostname annotation, are left out, in the form that [Drop] takes.
+func (r *Reading) HostnameSource(name string) (notSpec, notAnnotation string) {
+	switch found := r.Annotation(name); {
+	case !found.Present():
+	case strings.EqualFold(found.Value, "annotation-only"):
+		notSpec = found.Field() + " is annotation-only"
+	case strings.EqualFold(found.Value, "defined-hosts-only"):
+		notAnnotation = found.Field() + " is defined-hosts-only"
 	default:
-		r.refuse(fmt.Sprintf("%s is %.100q: write annotation-only or defined-hosts-only, or remove it", found.field(), found.value))
+		r.Refuse(fmt.Sprintf("%s is %.100q: write annotation-only or defined-hosts-only, or remove it", found.Field(), found.Value))
 	}
 	return notSpec, notAnnotation
 }
 
-func (r *reading) readExclusions() []string {
-	var names []string
-	found := r.ours["exclude-hostnames"]
-	for _, text := range endpoint.SplitList(found.value) {
-		name, err := endpoint.ParseName(text)
+// TemplateHosts returns the hosts of --fqdn-template. There are none if any of the hosts given is
+// meant to be published, unless the options combine the two.
+func (r *Reading) TemplateHosts(given []Item) []Item {
+	template := r.kind.templates.hosts
+	if template == nil || !r.kind.opts.CombineFQDNAnnotation && slices.ContainsFunc(given, r.isMeant) {
+		return nil
+	}
+	output, ok := r.runTemplate(template)
+	if ok && r.awaitsAddress(template, output) {
+		// Otherwise a status that is cleared for a moment would pass for giving the names up.
+		r.Refuse("--fqdn-template makes its names from the load balancer's address, and it has none")
+	}
+	return listItems(output, template.flag)
+}
+
+// TemplateTargets returns the targets of --target-template.
+func (r *Reading) TemplateTargets() []Item {
+	template := r.kind.templates.targets
+	if template == nil {
+		return nil
+	}
+	output, _ := r.runTemplate(template)
+	return listItems(output, template.flag)
+}
+
+// PointTemplatePairs points each host of --fqdn-target-template at its target, and returns the
+// hosts. Like [Reading.TemplateHosts], it stands back for the hosts given.
+func (r *Reading) PointTemplatePairs(given []Item) []Item {
+	template := r.kind.templates.pairs
+	if template == nil || !r.kind.opts.CombineFQDNAnnotation && slices.ContainsFunc(given, r.isMeant) {
+		return nil
+	}
+	output, _ := r.runTemplate(template)
+	var hosts []Item
+	for _, pair := range endpoint.SplitList(output) {
+		host, target, isPair := strings.Cut(pair, ":")
+		if !isPair {
+			r.Refuse(fmt.Sprintf("%s prints %.300q, which is not HOST:TARGET", template.flag, pair))
+		}
+		hosts = append(hosts, Item{Value: host, Field: template.flag})
+		r.Point(hosts[len(hosts)-1:], Annotation{}, []Item{{Value: target, Field: template.flag}})
+	}
+	return hosts
+}
+
+func (r *Reading) runTemplate(template *nameTemplate) (output string, ok bool) {
+	output, err := template.run(r.kind.templateData(r.object))
+	if err != nil {
+		r.Refuse(fmt.Sprintf("%s fails on it: %.500q", template.flag, err))
+	}
+	return output, err == nil
+}
+
+// awaitsAddress reports whether the object has no address, and would get another output with one.
+func (r *Reading) awaitsAddress(template *nameTemplate, output string) bool {
+	if r.kind.addSampleAddress == nil || len(r.Annotation("target").Items()) > 0 {
+		return false
+	}
+	later := r.kind.templateData(r.object)
+	if !r.kind.addSampleAddress(later) {
+		return false
+	}
+	laterOutput, err := template.run(later)
+	return err != nil || laterOutput != output
+}
+
+// isMeant reports whether a host was meant to be published, even if it is misspelt. One with a
+// single label, such as "app", serves only inside a network.
+func (r *Reading) isMeant(host Item) bool {
+	if host.Dropped != "" || strings.TrimSpace(host.Value) == "" {
+		return false
+	}
+	name, err := endpoint.ParseName(host.Value)
+	return err != nil || strings.Contains(name, ".") && !r.isExcluded(name)
+}
+
+func reasonIf(applies bool, reason string) string {
+	if applies {
+		return reason
+	}
+	return ""
+}
+
+func (r *Reading) readExclusions() {
+	found := r.Annotation("exclude-hostnames")
+	for _, item := range found.Items() {
+		name, err := endpoint.ParseName(item.Value)
 		if err != nil {
 			// Going on would publish the very host that was to be left out.
-			r.refuse(fmt.Sprintf("%s: %.300q is not a DNS name: %v; correct or remove it", found.field(), text, err))
+			r.Refuse(notADNSName(item, err))
 			continue
 		}
-		names = append(names, name)
+		r.excluded = append(r.excluded, name)
 	}
-	return sortedSet(names)
+	r.excluded = sortedSet(r.excluded)
 }
 
-func (h *hostList) addList(list, field, dropped string) {
-	for _, text := range endpoint.SplitList(list) {
-		h.add(text, field, dropped)
-	}
+func (r *Reading) isExcluded(name string) bool {
+	_, excluded := slices.BinarySearch(r.excluded, name)
+	return excluded
 }
 
-func (h *hostList) add(text, field, dropped string) {
-	if strings.TrimSpace(text) == "" {
-		return
+func notADNSName(item Item, cause error) string {
+	return fmt.Sprintf("%s: %.300q is not a DNS name: %v; correct or remove it", item.Field, item.Value, cause)
+}
+
+// addHosts puts hosts into the trace, and returns the names that they give.
+func (r *Reading) addHosts(hosts []Item) []string {
+	first := len(r.trace.Hosts)
+	for _, host := range hosts {
+		if strings.TrimSpace(host.Value) == "" {
+			continue
+		}
+		name, err := endpoint.ParseName(host.Value)
+		if err == nil {
+			host.Value = name
+		}
+		switch {
+		case host.Dropped != "":
+		case err != nil:
+			host.Dropped = "it is not a DNS name: " + err.Error()
+			r.Warn(host.Value, notADNSName(host, err))
+		case r.isExcluded(name):
+			host.Dropped = "it is listed in " + r.Annotation("exclude-hostnames").Field()
+		}
+		r.trace.Hosts = append(r.trace.Hosts, host)
 	}
-	name, err := endpoint.ParseName(text)
-	if err != nil {
-		name = text
-	}
-	switch _, excluded := slices.BinarySearch(h.excluded, name); {
-	case dropped != "":
-	case excluded:
-		dropped = "it is listed in " + h.ours["exclude-hostnames"].field()
-	case err != nil:
-		h.wanted, dropped = true, "it is not a DNS name: "+err.Error()
-		h.warn(text, fmt.Sprintf("%s: %.300q is not a DNS name: %v; correct or remove it", field, text, err))
-	default:
-		h.wanted = true
-	}
-	h.items = append(h.items, Item{Value: name, Field: field, Dropped: dropped})
+	return used(r.trace.Hosts[first:])
 }

@@ -13,29 +13,40 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sirupsen/logrus"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
-	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// FilePrefix starts the resource of a claim by which a file or folder tells of its problem.
+// FilePrefix starts the resource of an Unreadable claim, and is followed by the path.
 const FilePrefix = "file/"
 
-// FromManifests reads Ingresses from YAML or JSON files, and from those below folders, and follows
-// edits. A pipe is read now, and only once. An Ingress without a namespace is in "default", or in
-// opts.Namespaces if that holds just one.
+// FromManifests reads objects from YAML or JSON files, and from those below folders, and follows
+// edits. A pipe is read now, and only once. An object without a namespace is in "default", or in
+// opts.Namespaces if that holds just one. No change that gives up a name counts as witnessed.
 //
 // A file or folder that cannot be read withdraws nothing. It is told of as the resource
-// "file/PATH", whose claim has a Problem until it is mended. While there is such a claim, the
-// receiver cannot know that an Ingress of which it has not heard is gone.
-func FromManifests(paths []string, opts Options) (*Ingresses, error) {
-	return newIngresses(opts, func(t *Translator) (feed, error) { return newManifests(paths, t) })
+// "file/PATH", whose claim is Unreadable until it is fixed. While there is such a claim, the
+// receiver cannot know that an object of which it has not heard is gone.
+func FromManifests(paths []string, opts Options) (*Objects, error) {
+	o, err := newObjects(opts)
+	if err != nil {
+		return nil, err
+	}
+	o.feed, err = newManifests(paths, o)
+	if err != nil {
+		return nil, err
+	}
+	return o, nil
 }
 
+// manifests is the feed of files.
 type manifests struct {
-	translator *Translator
-	namespace  string
-	roots      []root
+	// namespace is that of an object that names none.
+	namespace string
+	roots     []root
+	log       logrus.FieldLogger
 }
 
 // root is a path that the user named.
@@ -47,13 +58,13 @@ type root struct {
 	info fs.FileInfo
 }
 
-func newManifests(paths []string, t *Translator) (*manifests, error) {
+func newManifests(paths []string, o *Objects) (*manifests, error) {
 	if len(paths) == 0 {
 		return nil, errors.New("no manifests were named")
 	}
-	m := &manifests{translator: t, namespace: "default"}
-	if len(t.filter.namespaces) == 1 {
-		m.namespace = t.filter.namespaces[0]
+	m := &manifests{namespace: "default", log: o.log}
+	if namespaces := o.kinds[0].filter.namespaces; len(namespaces) == 1 {
+		m.namespace = namespaces[0]
 	}
 	for _, path := range paths {
 		info, err := os.Stat(path)
@@ -62,7 +73,8 @@ func newManifests(paths []string, t *Translator) (*manifests, error) {
 		}
 		r := root{path: filepath.Clean(path), folder: info.IsDir()}
 		if !r.folder && !info.Mode().IsRegular() {
-			if r.pipe, err = readText(path); err != nil {
+			r.pipe, err = readText(path)
+			if err != nil {
 				return nil, pathProblem(path, err)
 			}
 			r.info = info
@@ -107,21 +119,28 @@ func (m *manifests) content(path string) ([]byte, error) {
 	return readText(path)
 }
 
-// readAll visits the Ingresses of every file that can be read, and returns why the others cannot.
-func (m *manifests) readAll(visit func(*networkingv1.Ingress)) (problems []error) {
+// readAll visits the objects of every file that can be read, and returns why the others cannot.
+func (m *manifests) readAll(inputs []*input, visit func(*input, metav1.Object)) (problems []error) {
+	type parsed struct {
+		in     *input
+		object metav1.Object
+	}
 	found := m.scan()
 	for _, path := range slices.Sorted(maps.Keys(found.files)) {
-		var parts []part[*networkingv1.Ingress]
+		var objects []parsed
+		parser := manifestParser{namespace: m.namespace, inputs: inputs, visit: func(in *input, object metav1.Object) {
+			objects = append(objects, parsed{in, object})
+		}}
 		data, err := m.content(path)
 		if err == nil {
-			parts, err = parseManifest(data, m.namespace, nil, func(ing *networkingv1.Ingress) *networkingv1.Ingress { return ing })
+			err = parser.parse(data)
 		}
 		if err != nil {
 			found.failed[path] = err
 			continue
 		}
-		for _, ing := range keptIn(parts) {
-			visit(ing)
+		for _, p := range objects {
+			visit(p.in, p.object)
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(found.failed)) {
@@ -130,22 +149,24 @@ func (m *manifests) readAll(visit func(*networkingv1.Ingress)) (problems []error
 	return problems
 }
 
-func (m *manifests) each(_ context.Context, visit func(*networkingv1.Ingress)) error {
-	for _, problem := range m.readAll(visit) {
-		m.translator.opts.logger().Warn(problem)
+func (m *manifests) each(_ context.Context, in *input, visit func(metav1.Object, error)) error {
+	for _, problem := range m.readAll([]*input{in}, func(_ *input, object metav1.Object) { visit(object, nil) }) {
+		m.log.Warn(problem)
 	}
 	return nil
 }
 
-// listing is what one look at the roots found.
-type listing struct {
+func (*manifests) hidesAny(context.Context, *input) bool { return false }
+
+// fileScan is what one look at the roots found.
+type fileScan struct {
 	files map[string]fs.FileInfo
 	// failed holds the paths at or below which nothing is known.
 	failed map[string]error
 }
 
-func (m *manifests) scan() listing {
-	found := listing{files: map[string]fs.FileInfo{}, failed: map[string]error{}}
+func (m *manifests) scan() fileScan {
+	found := fileScan{files: map[string]fs.FileInfo{}, failed: map[string]error{}}
 	for _, r := range m.roots {
 		switch info, err := os.Stat(r.path); {
 		case r.info != nil:
@@ -162,10 +183,10 @@ func (m *manifests) scan() listing {
 }
 
 // walk lists a folder. Hidden entries are skipped: .git, editors' files, a ConfigMap's versions.
-func (l *listing) walk(folder string, above []fs.FileInfo) {
+func (s *fileScan) walk(folder string, above []fs.FileInfo) {
 	entries, err := os.ReadDir(folder)
 	if err != nil {
-		l.failed[folder] = err
+		s.failed[folder] = err
 		return
 	}
 	for _, entry := range entries {
@@ -177,14 +198,14 @@ func (l *listing) walk(folder string, above []fs.FileInfo) {
 		switch info, err := os.Stat(path); {
 		case err != nil:
 			if (manifest || entry.IsDir()) && !removed(path) {
-				l.failed[path] = err
+				s.failed[path] = err
 			}
 		case info.IsDir():
 			if !slices.ContainsFunc(above, func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
-				l.walk(path, append(above, info))
+				s.walk(path, append(above, info))
 			}
 		case manifest && info.Mode().IsRegular():
-			l.files[path] = info
+			s.files[path] = info
 		}
 	}
 }
@@ -198,8 +219,8 @@ func removed(path string) bool {
 }
 
 // covers reports whether path is, or lies below, something that could not be read.
-func (l *listing) covers(path string) bool {
-	for l.failed[path] == nil {
+func (s *fileScan) covers(path string) bool {
+	for s.failed[path] == nil {
 		parent := filepath.Dir(path)
 		if parent == path {
 			return false

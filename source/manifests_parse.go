@@ -12,14 +12,46 @@ import (
 
 	"go.yaml.in/yaml/v3"
 	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	strictjson "sigs.k8s.io/json"
 )
 
-// manifestParser visits the Ingresses of YAML or JSON text. After an error, none of them counts.
+// manifestParser visits the objects of YAML or JSON text, once for each input that reads their kind.
+// After an error, none of them counts.
 type manifestParser struct {
 	namespace string
-	visit     func(*networkingv1.Ingress)
+	inputs    []*input
+	visit     func(*input, metav1.Object)
+}
+
+// parse takes a YAML or JSON stream in UTF-8.
+func (p manifestParser) parse(data []byte) error {
+	if len(bytes.TrimSpace(data)) == 0 {
+		return errors.New("it is empty, as a command that failed leaves it; if that is meant, remove it or write a comment in it")
+	}
+	// YAML takes most JSON, but neither several values in a row nor every escape.
+	documents, isJSON := splitJSON(data)
+	if !isJSON {
+		return p.addYAML(data)
+	}
+	for _, document := range documents {
+		if err := p.addJSON(document); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func splitJSON(data []byte) (documents []json.RawMessage, isJSON bool) {
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	for {
+		var document json.RawMessage
+		if err := decoder.Decode(&document); err != nil {
+			return documents, errors.Is(err, io.EOF)
+		}
+		documents = append(documents, document)
+	}
 }
 
 func (p manifestParser) addJSON(document []byte) error { return p.add(document, header{}) }
@@ -43,13 +75,42 @@ type header struct {
 	Kind       string `json:"kind" yaml:"kind"`
 }
 
-// foreign reports whether h is of an API group that has nothing to do with Ingresses, or has its
-// own kind of that name. An Ingress with a misspelt group must not pass for one that was removed.
-func (h header) foreign() bool {
-	group, _, grouped := strings.Cut(h.APIVersion, "/")
-	if h.Kind == "Ingress" && strings.HasPrefix(group, "network") && !strings.HasSuffix(group, ".knative.dev") {
+// describes reports whether h is the header of an object of the type. An Ingress with an old or
+// misspelt group must not pass for one that was removed. Knative has its own kind of that name.
+func (h header) describes(t *apiType) bool {
+	if !strings.EqualFold(h.Kind, t.kind) {
 		return false
 	}
+	group, _, grouped := strings.Cut(h.APIVersion, "/")
+	switch {
+	case !grouped:
+		return t.builtIn() || t.Group == ""
+	case isIngress(t):
+		return group == "extensions" || strings.HasPrefix(group, "network") && !strings.HasSuffix(group, ".knative.dev")
+	}
+	return group == t.Group
+}
+
+func isIngress(t *apiType) bool { return t.Group == networkingv1.GroupName && t.kind == "Ingress" }
+
+// reads reports whether any input reads objects with the header.
+func (p manifestParser) reads(h header) bool {
+	return slices.ContainsFunc(p.inputs, func(in *input) bool { return h.describes(&in.api) })
+}
+
+// listed returns the header that a list implies for its items, if h is that of a list that is read.
+func (p manifestParser) listed(h header) (items header, isList bool) {
+	if h.Kind == "List" {
+		return header{}, !h.foreign()
+	}
+	kind, isList := strings.CutSuffix(h.Kind, "List")
+	items = header{APIVersion: h.APIVersion, Kind: kind}
+	return items, isList && p.reads(items)
+}
+
+// foreign reports whether h is of a named API group in which there have never been Ingresses.
+func (h header) foreign() bool {
+	group, _, grouped := strings.Cut(h.APIVersion, "/")
 	return grouped && group != networkingv1.GroupName && group != "extensions"
 }
 
@@ -59,8 +120,9 @@ func (p manifestParser) addNode(node *yaml.Node) error {
 		header `yaml:",inline"`
 		Items  yaml.Node
 	}
-	if node.Kind == yaml.MappingNode && node.Decode(&h) == nil &&
-		(h.foreign() || h.APIVersion == "v1" && h.Kind != "Ingress" && h.Items.IsZero()) {
+	hasHeader := node.Kind == yaml.MappingNode && node.Decode(&h) == nil
+	_, isList := p.listed(h.header)
+	if hasHeader && !p.reads(h.header) && !isList && (h.foreign() || h.APIVersion == "v1" && h.Items.IsZero()) {
 		return nil
 	}
 	keepText(node, false)
@@ -72,8 +134,8 @@ func (p manifestParser) addNode(node *yaml.Node) error {
 	if err != nil {
 		return errors.New("it holds a key or value that is no text, such as a template that was not rendered")
 	}
-	if h.header == (header{"networking.k8s.io/v1", "Ingress"}) {
-		return p.addIngress(document, h.header) // spares a second search for the header
+	if p.reads(h.header) {
+		return p.addObject(document, h.header)
 	}
 	return p.addJSON(document)
 }
@@ -99,7 +161,8 @@ func keepText(node *yaml.Node, values bool) {
 			if seen[pair] {
 				continue
 			}
-			seen[pair], value.Tag = true, "!!str"
+			seen[pair] = true
+			value.Tag = "!!str"
 		}
 		keepText(value, key.Value == "labels" || key.Value == "annotations")
 		pairs = append(pairs, key, value)
@@ -135,18 +198,16 @@ func (p manifestParser) add(document json.RawMessage, implied header) error {
 	var object outline
 	err := json.Unmarshal(document, &object) // on a field of another type it still fills the rest
 	h := header{APIVersion: cmp.Or(object.APIVersion, implied.APIVersion), Kind: cmp.Or(object.Kind, implied.Kind)}
+	items, isList := p.listed(h)
 	switch {
-	case h.foreign():
-	case strings.EqualFold(h.Kind, "Ingress"):
-		return p.addIngress(document, h)
-	case h.Kind == "List" || h.Kind == "IngressList":
-		if h.Kind = strings.TrimSuffix(h.Kind, "List"); h.Kind == "" {
-			h.APIVersion = ""
-		}
+	case p.reads(h):
+		return p.addObject(document, h)
+	case isList:
 		for _, item := range object.Items {
-			err = cmp.Or(err, p.add(item, h))
+			err = cmp.Or(err, p.add(item, items))
 		}
 		return err
+	case h.foreign() || !p.reads(header{Kind: "Ingress"}):
 	case object.Spec.Rules != nil:
 		return fmt.Errorf("it has an Ingress's rules, but its kind is %q", h.Kind)
 	case slices.ContainsFunc(object.Items, looksLikeIngress):
@@ -155,26 +216,42 @@ func (p manifestParser) add(document json.RawMessage, implied header) error {
 	return nil
 }
 
-func (p manifestParser) addIngress(document []byte, h header) error {
-	ing := &networkingv1.Ingress{}
-	// A misspelt or misplaced field would silently withdraw names. Older versions have other backends.
-	unknown, err := strictjson.UnmarshalStrict(document, ing)
-	if err == nil && len(unknown) > 0 && !strings.HasSuffix(h.APIVersion, "/v1beta1") {
-		err = unknown[0]
+func (p manifestParser) addObject(document []byte, h header) error {
+	for _, in := range p.inputs {
+		if !h.describes(&in.api) {
+			continue
+		}
+		object := in.api.New()
+		if err := p.decode(document, h, &in.api, object); err != nil {
+			return fmt.Errorf("the %s %.300q: %w", in.api.kind, object.GetName(), err)
+		}
+		p.visit(in, object)
 	}
-	ing.Namespace = cmp.Or(ing.Namespace, p.namespace)
-	switch {
-	case err != nil:
-	case ing.Name == "":
-		err = errors.New("it has no metadata.name")
-	case validation.IsDNS1123Subdomain(ing.Name) != nil:
-		err = errors.New("metadata.name must be lower-case letters, digits, hyphens and dots")
-	case validation.IsDNS1123Label(ing.Namespace) != nil:
-		err = errors.New("metadata.namespace must be lower-case letters, digits and hyphens")
-	}
+	return nil
+}
+
+func (p manifestParser) decode(document []byte, h header, t *apiType, object metav1.Object) error {
+	unknown, err := strictjson.UnmarshalStrict(document, object)
 	if err != nil {
-		return fmt.Errorf("the Ingress %.300q: %w", ing.Name, err)
+		return err
 	}
-	p.visit(ing)
+	// A misspelt or misplaced field would silently withdraw names. But the struct of a custom kind
+	// has only some of its fields, and older versions of a built-in kind have others.
+	if len(unknown) > 0 && t.builtIn() && !strings.HasSuffix(h.APIVersion, "/v1beta1") {
+		return unknown[0]
+	}
+	if t.clusterScoped {
+		object.SetNamespace("")
+	} else if object.GetNamespace() == "" {
+		object.SetNamespace(p.namespace)
+	}
+	switch {
+	case object.GetName() == "":
+		return errors.New("it has no metadata.name")
+	case validation.IsDNS1123Subdomain(object.GetName()) != nil:
+		return errors.New("metadata.name must be lower-case letters, digits, hyphens and dots")
+	case !t.clusterScoped && validation.IsDNS1123Label(object.GetNamespace()) != nil:
+		return errors.New("metadata.namespace must be lower-case letters, digits and hyphens")
+	}
 	return nil
 }

@@ -86,7 +86,7 @@ items: [tea, {kind: milk}]
 
 func TestManifestsAsPeopleSaveThem(t *testing.T) {
 	want := &endpoint.Claim{
-		Resource: webResource, Names: list{"www.example.com"}, Targets: list{"192.0.2.1"}, TTL: 60, SetIdentifier: "1.10",
+		Resource: webResource, Object: ingressType(), Names: list{"www.example.com"}, Targets: list{"192.0.2.1"}, TTL: 60, SetIdentifier: "1.10",
 	}
 	ttl := "    external-dns.kubernetes.io/ttl: \"60\"\n"
 	for name, content := range map[string]string{
@@ -148,6 +148,7 @@ func TestManifestThatDoesNotParseIsNamedWithTheCause(t *testing.T) {
 			problem := r.claim("file/" + path).Problem
 			assert.Contains(t, strings.Replace(problem, path, "", 1), cause)
 			assert.Contains(t, problem, "bad.yaml")
+			assert.True(t, r.claim("file/"+path).Unreadable)
 			assert.NotContains(t, problem, "\n")
 		})
 	}
@@ -172,25 +173,25 @@ func TestManifestEditsAreFollowed(t *testing.T) {
 	r.expect("found ingress/default/one [one.test] []", "found ingress/default/two [two.test] []", "synced")
 
 	write(t, a, manifest("one", "uno.test")+manifest("two", "two.test"))
-	r.expect("seen ingress/default/one [uno.test] []")
+	r.expect("found ingress/default/one [uno.test] []")
 	write(t, a, "kind: [")
 	r.expect("seen file/" + a + " problem")
 	write(t, a, manifest("one", "uno.test"))
-	r.expect("seen ingress/default/two gone", "seen file/"+a+" gone")
+	r.expect("found ingress/default/two gone", "seen file/"+a+" gone")
 
 	write(t, b, manifest("one", "other.test"))
 	r.expect("seen ingress/default/one problem")
 	assert.Equal(t, list{"other.test", "uno.test"}, r.claim("ingress/default/one").Names)
 	require.NoError(t, os.Remove(a))
-	r.expect("seen ingress/default/one [other.test] []")
+	r.expect("found ingress/default/one [other.test] []")
 	write(t, a, manifest("three", "three.test"))
 	r.expect("seen ingress/default/three [three.test] []")
 	write(t, a, "# nothing\n")
-	r.expect("seen ingress/default/three gone")
+	r.expect("found ingress/default/three gone")
 	write(t, a, manifest("three", "three.test"))
 	r.take(1)
 	require.NoError(t, os.Remove(a))
-	r.expect("seen ingress/default/three gone")
+	r.expect("found ingress/default/three gone")
 
 	require.NoError(t, os.Rename(filepath.Dir(b), filepath.Join(dir, ".away")))
 	assert.Contains(t, strings.Join(r.takeUntil("ingress/default/one gone"), "\n"), "found ingress/default/one gone")
@@ -208,7 +209,7 @@ func TestEditThatLeavesSizeAndTimeIsFollowed(t *testing.T) {
 		r := follow(t, path)
 		r.expect("found ingress/default/web [one.test] []", "synced")
 		save("two.test")
-		r.expect("seen ingress/default/web [two.test] []")
+		r.expect("found ingress/default/web [two.test] []")
 	})
 }
 
@@ -236,7 +237,7 @@ func TestVanishedFolderWithdrawsNothing(t *testing.T) {
 	require.NoError(t, os.Rename(dir+".away", dir))
 	r.expect("found ingress/default/b gone", "found ingress/default/c gone", "seen file/"+dir+" gone")
 	write(t, filepath.Join(dir, "a.yaml"), "# nothing\n")
-	r.expect("seen ingress/default/a gone")
+	r.expect("found ingress/default/a gone")
 
 	_, err := source.FromManifests(list{dir + ".away"}, source.Options{})
 	assert.ErrorContains(t, err, "manifests.away")
@@ -255,7 +256,7 @@ func TestMountedConfigMapIsFollowed(t *testing.T) {
 	r := follow(t, dir)
 	r.expect("found ingress/default/web [one.test] []", "synced")
 	mount("..2", "two.test")
-	r.expect("seen ingress/default/web [two.test] []")
+	r.expect("found ingress/default/web [two.test] []")
 }
 
 func TestPipeIsReadOnce(t *testing.T) {

@@ -1,8 +1,8 @@
 package source
 
 import (
+	"cmp"
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,9 +11,10 @@ import (
 	"slices"
 	"time"
 
-	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/internal/informer"
 )
 
 const (
@@ -26,9 +27,12 @@ const (
 // manifestWatch is the state of one Watch over files.
 type manifestWatch struct {
 	*manifests
-	claims   *ledger
+	to       *engine
+	inputs   []*input
+	told     map[*input]tracker
 	files    map[string]*manifestFile
-	previous listing
+	previous fileScan
+	// problems are those that have been told, by path.
 	problems map[string]string
 }
 
@@ -38,47 +42,65 @@ type manifestFile struct {
 	// early is set if it was recent when it was read. It is read again once it no longer is.
 	early bool
 	err   error
-	// digest is that of the content last parsed.
-	digest [sha256.Size]byte
-	// hidden is set from when its folder cannot be read until it is back: what became of it went unseen.
-	hidden bool
-	// parts hold the claims of the last content that parsed, with nil for an Ingress that has none.
-	parts []part[Update]
+	// objects are those of the last content that parsed.
+	objects []definition
 }
 
-func (m *manifests) newWatch(update func(Update)) *manifestWatch {
-	return &manifestWatch{manifests: m, claims: newLedger(update), files: map[string]*manifestFile{}, previous: m.scan()}
+// definition is one object in a file.
+type definition struct {
+	id      definitionID
+	reduced reductions
 }
 
-func (m *manifests) Watch(ctx context.Context, update func(Update), synced func()) error {
-	w := m.newWatch(update)
+type definitionID struct {
+	// input is an index into the inputs of the watch.
+	input int
+	key   string
+}
+
+// open reads all inputs from the start, since one pass over a file serves them all.
+func (m *manifests) open(ctx context.Context, inputs []*input, to *engine) (func(*input), error) {
+	w := &manifestWatch{
+		manifests: m, to: to, inputs: inputs, told: map[*input]tracker{}, files: map[string]*manifestFile{}, previous: m.scan(),
+	}
 	for _, r := range m.roots {
 		if err := w.previous.failed[r.path]; err != nil {
-			return pathProblem(r.path, err)
+			return nil, pathProblem(r.path, err)
 		}
 	}
+	for _, in := range inputs {
+		w.told[in] = tracker{}
+	}
+	to.workers.Go(func() { w.run(ctx) })
+	return func(*input) {}, nil
+}
+
+func (w *manifestWatch) run(ctx context.Context) {
 	w.refresh(w.previous, false)
-	synced()
-	for pause := pollInterval; ; {
+	for _, in := range w.inputs {
+		w.to.postStatus(in, informer.Status{Synced: true})
+	}
+	interval := pollInterval
+	for {
 		select {
 		case <-ctx.Done():
-			return nil
-		case <-time.After(pause):
+			return
+		case <-time.After(interval):
 		}
 		began := time.Now()
-		found := m.scan()
-		pause = min(max(pollInterval, 50*time.Since(began)), 5*time.Second) // a large tree is polled less often
+		found := w.scan()
+		interval = min(max(pollInterval, 50*time.Since(began)), 5*time.Second) // A large tree is polled less often.
 		w.refresh(found, true)
 	}
 }
 
-// refresh reads what has changed. It believes only what two listings in a row agree on, since a
-// file that is being saved is missing or cut short for a moment.
-func (w *manifestWatch) refresh(found listing, witnessed bool) {
-	touched := map[string]bool{} // whether the change to each resource was witnessed
-	touch := func(parts []part[Update], witnessed bool) {
-		for _, u := range keptIn(parts) {
-			touched[u.Resource] = witnessed
+// refresh reads what has changed. It believes only what two scans in a row agree on, since a file
+// that is being saved is missing or cut short for a moment.
+func (w *manifestWatch) refresh(found fileScan, witnessed bool) {
+	touched := map[definitionID]bool{}
+	touch := func(objects []definition) {
+		for _, d := range objects {
+			touched[d.id] = true
 		}
 	}
 	for path, info := range found.files {
@@ -90,39 +112,38 @@ func (w *manifestWatch) refresh(found listing, witnessed bool) {
 			file = &manifestFile{}
 			w.files[path] = file
 		}
-		stale := !sameState(info, file.read) || file.early && !isRecent(info)
-		if before := file.parts; stale && w.load(path, info, file) {
-			touch(slices.Concat(before, file.parts), witnessed && !file.hidden)
+		if !sameState(info, file.read) || file.early && !isRecent(info) {
+			touch(file.objects)
+			w.load(path, info, file)
+			touch(file.objects)
 		}
-		file.hidden = false
 	}
 	for path, file := range w.files {
 		if found.lacks(path) && w.previous.lacks(path) {
-			touch(file.parts, !file.hidden && removed(path)) // not so if its whole folder went
+			touch(file.objects)
 			delete(w.files, path)
-		}
-		if found.files[path] == nil && found.covers(path) {
-			file.hidden = true
 		}
 	}
 	problems := w.findProblems(found)
 	w.previous = found
 
-	// The receiver must hear of a file's Ingresses before it hears that the file is mended.
+	// The receiver must hear of a file's objects before it hears that the file is fixed.
 	for _, path := range slices.Sorted(maps.Keys(problems)) {
-		resource := FilePrefix + path
-		w.claims.set(resource, &endpoint.Claim{Resource: resource, Problem: problems[path], Unreadable: true}, witnessed)
+		if problems[path] != w.problems[path] {
+			claim := &endpoint.Claim{Resource: FilePrefix + path, Problem: problems[path], Unreadable: true}
+			w.to.postUpdate(Update{Resource: claim.Resource, Claim: claim, Witnessed: witnessed})
+		}
 	}
-	w.publish(touched)
+	w.publish(touched, witnessed)
 	for path := range w.problems {
 		if problems[path] == "" {
-			w.claims.set(FilePrefix+path, nil, witnessed)
+			w.to.postUpdate(Update{Resource: FilePrefix + path, Witnessed: witnessed})
 		}
 	}
 	w.problems = problems
 }
 
-func (l *listing) lacks(path string) bool { return l.files[path] == nil && !l.covers(path) }
+func (s *fileScan) lacks(path string) bool { return s.files[path] == nil && !s.covers(path) }
 
 func sameState(a, b fs.FileInfo) bool {
 	return a != nil && b != nil && os.SameFile(a, b) &&
@@ -131,32 +152,31 @@ func sameState(a, b fs.FileInfo) bool {
 
 func isRecent(info fs.FileInfo) bool { return time.Since(info.ModTime()).Abs() < timestampGrain }
 
-// load reads a file, and reports whether it has new content that parses.
-func (w *manifestWatch) load(path string, info fs.FileInfo, file *manifestFile) bool {
-	file.read, file.early = info, isRecent(info)
+// load reads a file. One that cannot be read or parsed keeps the objects that it had.
+func (w *manifestWatch) load(path string, info fs.FileInfo, file *manifestFile) {
+	file.read = info
+	file.early = isRecent(info)
 	data, err := w.content(path)
 	if err != nil {
-		file.err, file.digest = err, [sha256.Size]byte{}
+		file.err = err
 		if _, unreadable := errors.AsType[*fs.PathError](err); unreadable {
 			file.read = nil
 		}
-		return false
+		return
 	}
-	digest := sha256.Sum256(data)
-	if digest == file.digest {
-		return false
+	var objects []definition
+	parser := manifestParser{namespace: w.namespace, inputs: w.inputs, visit: func(in *input, object metav1.Object) {
+		id := definitionID{input: slices.Index(w.inputs, in), key: keyOf(object.GetNamespace(), object.GetName())}
+		objects = append(objects, definition{id: id, reduced: in.reduce(object, nil)})
+	}}
+	file.err = parser.parse(data)
+	if file.err == nil {
+		file.objects = objects
 	}
-	parts, err := parseManifest(data, w.namespace, file.parts, func(ing *networkingv1.Ingress) Update {
-		return Update{Resource: resourceOf(ing), Claim: w.translator.Claim(ing)}
-	})
-	if file.digest, file.err = digest, err; err == nil {
-		file.parts = parts
-	}
-	return err == nil
 }
 
-// findProblems keeps a folder's problem for one more listing, by when its files have been read.
-func (w *manifestWatch) findProblems(found listing) map[string]string {
+// findProblems keeps a folder's problem for one more scan, by when its files have been read.
+func (w *manifestWatch) findProblems(found fileScan) map[string]string {
 	problems := map[string]string{}
 	for _, failed := range []map[string]error{w.previous.failed, found.failed} {
 		for path, err := range failed {
@@ -171,27 +191,50 @@ func (w *manifestWatch) findProblems(found listing) map[string]string {
 	return problems
 }
 
-// publish passes on the claims of the touched resources, whichever files now define them.
-func (w *manifestWatch) publish(touched map[string]bool) {
+// publish passes on the touched objects, whichever files now define them.
+func (w *manifestWatch) publish(touched map[definitionID]bool, witnessed bool) {
 	if len(touched) == 0 {
 		return
 	}
-	claims, origins := map[string]*endpoint.Claim{}, map[string]string{}
+	present := map[definitionID]reductions{}
+	origins := map[definitionID]string{}
 	for _, path := range slices.Sorted(maps.Keys(w.files)) {
-		for _, u := range keptIn(w.files[path].parts) {
-			if _, wanted := touched[u.Resource]; !wanted || u.Claim == nil {
-				continue
-			}
-			switch first := claims[u.Resource]; {
-			case first == nil:
-				claims[u.Resource], origins[u.Resource] = u.Claim.Clone(), path
-			case !first.Equal(u.Claim):
-				first.Names, first.Targets = sortedSet(append(first.Names, u.Claim.Names...)), nil
-				first.Problem = fmt.Sprintf("it is defined in %q and again, differently, in %q; remove one", origins[u.Resource], path)
+		for _, d := range w.files[path].objects {
+			switch {
+			case !touched[d.id]:
+			case present[d.id] == nil:
+				present[d.id] = d.reduced
+				origins[d.id] = path
+			default:
+				problem := fmt.Sprintf("it is defined in %q and again, differently, in %q; remove one", origins[d.id], path)
+				present[d.id] = merged(w.inputs[d.id.input], d.id.key, present[d.id], d.reduced, problem)
 			}
 		}
 	}
-	for _, resource := range slices.Sorted(maps.Keys(touched)) {
-		w.claims.set(resource, claims[resource], touched[resource])
+	inOrder := func(a, b definitionID) int { return cmp.Or(cmp.Compare(a.input, b.input), cmp.Compare(a.key, b.key)) }
+	for _, id := range slices.SortedFunc(maps.Keys(touched), inOrder) {
+		in := w.inputs[id.input]
+		if c, changed := w.told[in].set(id.key, present[id], witnessed); changed {
+			w.to.postChange(in, c)
+		}
 	}
+}
+
+// merged joins two definitions of one object. If both ask for something, and differ, the object has
+// the problem. An object that is only looked up keeps its first definition.
+func merged(in *input, key string, first, second reductions, problem string) reductions {
+	joined := slices.Clone(first)
+	for i, v := range in.views {
+		k, isKind := v.(*kind)
+		switch a, b := first[i], second[i]; {
+		case a.claim == nil && a.kept == nil && b.passes:
+			joined[i] = b
+		case !isKind || a.equal(b) || b.claim == nil && b.kept == nil:
+		default:
+			names := sortedSet(slices.Concat(namesOf(a.claim), namesOf(b.claim)))
+			claim := &endpoint.Claim{Resource: k.label + "/" + key, Object: k.objectTypes[0], Names: names, Problem: problem}
+			joined[i] = reduction{passes: true, claim: claim}
+		}
+	}
+	return joined
 }

@@ -1,30 +1,37 @@
 package source
 
 import (
-	"fmt"
 	"io"
+	"math"
 	"net/netip"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sirupsen/logrus"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 )
 
-// The limits on one Ingress and on one file. Past one, that Ingress or file alone is refused.
+// The limits on one object and on one file. Past one, that object or file alone is refused.
 const (
-	MaxNames          = 5000
-	MaxTargets        = 1000
+	MaxNames   = 5000
+	MaxTargets = 1000
+	// MaxRecords bounds the number of targets, summed over all names of the object.
+	MaxRecords        = 50_000
 	MaxTemplateOutput = 256 << 10
 	MaxTemplateSteps  = 100_000
 	MaxManifestSize   = 64 << 20
 )
 
-// Options say which Ingresses are read, and how. The zero value reads all of them. Each field
-// stands for the flag beside it, by which errors and traces call it. An item of a list of
-// namespaces, classes, networks or targets may itself be a list.
+// Options say which objects are read, and how. The zero value reads all Ingresses. Each field
+// stands for the flag beside it, by which traces and the problems of objects call it. An item of a
+// list of namespaces, classes, networks or targets may itself be a list.
 type Options struct {
+	// Kinds are the kinds of object to read. None means [Ingress] alone.
+	Kinds []AnyKind
+
 	Namespaces       []string // --namespace
 	IngressClasses   []string // --ingress-class
 	LabelFilter      string   // --label-filter
@@ -35,6 +42,8 @@ type Options struct {
 	IgnoreTLS                bool     // --ignore-ingress-tls-spec
 	IgnoreHostnameAnnotation bool     // --ignore-hostname-annotation
 	FQDNTemplates            []string // --fqdn-template
+	TargetTemplates          []string // --target-template, for the kinds that have no address of their own
+	FQDNTargetTemplates      []string // --fqdn-target-template, for the kinds that read it
 	CombineFQDNAnnotation    bool     // --combine-fqdn-annotation
 
 	TargetNets          []string      // --target-net-filter
@@ -42,16 +51,47 @@ type Options struct {
 	NAT64Networks       []string      // --nat64-networks
 	DefaultTargets      []string      // --default-targets
 	ForceDefaultTargets bool          // --force-default-targets
-	MinTTL              time.Duration // --min-ttl, the TTL of an Ingress that asks for none
+	MinTTL              time.Duration // --min-ttl, the TTL of an object that asks for none
 	PreferAlias         bool          // --prefer-alias
 
-	// EmptyTargetGrace is how long [Source.Endpoints] keeps the endpoints of an Ingress that has
+	// EmptyTargetGrace is how long [Source.Endpoints] keeps the endpoints of an object that has
 	// lost its address. Zero means an hour, and a negative value no time at all.
 	EmptyTargetGrace time.Duration
 	// RequestTimeout is how long the API server may stay silent over a request. Zero means 30s.
 	RequestTimeout time.Duration
 	// Log may be nil.
 	Log logrus.FieldLogger
+}
+
+// rules are the options, checked and parsed. All kinds share them.
+type rules struct {
+	opts     Options
+	prefixes []string
+	filter   filter
+	targets  targetRules
+}
+
+func newRules(opts Options) (*rules, error) {
+	r := &rules{opts: opts, prefixes: []string{alphaPrefix, currentPrefix}}
+	if prefix := strings.TrimSpace(opts.AnnotationPrefix); prefix != "" {
+		if !strings.HasSuffix(prefix, "/") {
+			return nil, option.Errorf("%s %q must end in a slash", option.Field("AnnotationPrefix"), prefix)
+		}
+		r.prefixes = []string{prefix}
+	}
+	if opts.MinTTL < 0 || opts.MinTTL/time.Second > math.MaxInt32 {
+		return nil, option.Errorf("%s %s is not from 0 to %d seconds", option.Field("MinTTL"), opts.MinTTL, math.MaxInt32)
+	}
+	var err error
+	r.filter, err = newFilter(&opts)
+	if err != nil {
+		return nil, err
+	}
+	r.targets, err = newTargetRules(&opts)
+	if err != nil {
+		return nil, err
+	}
+	return r, nil
 }
 
 func (o *Options) logger() logrus.FieldLogger {
@@ -74,7 +114,7 @@ func sortedSet(items []string) []string {
 }
 
 // parseNets reads CIDR networks. A bare address stands for itself.
-func parseNets(flag string, lists []string) ([]netip.Prefix, error) {
+func parseNets(field option.Field, lists []string) ([]netip.Prefix, error) {
 	var nets []netip.Prefix
 	for _, text := range flatten(lists) {
 		prefix, err := netip.ParsePrefix(text)
@@ -82,7 +122,7 @@ func parseNets(flag string, lists []string) ([]netip.Prefix, error) {
 			prefix, err = addr.Prefix(addr.BitLen())
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: %q is not a network such as 192.0.2.0/24", flag, text)
+			return nil, option.Errorf("%s: %q is not a network such as 192.0.2.0/24", field, text)
 		}
 		nets = append(nets, prefix)
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -27,18 +26,10 @@ type Source struct {
 
 	mu        sync.Mutex
 	synced    bool
-	objects   map[string]*object
+	objects   map[string]*remembered
 	listeners map[*listener]bool
-}
-
-type object struct {
-	claim *endpoint.Claim
-	// good is the last claim with targets, less the names that were given up since.
-	good *endpoint.Claim
-	// grace runs while the object has no address.
-	grace *time.Timer
-	// unread marks a file that has never parsed, so that what it holds is unknown.
-	unread bool
+	// unread says, by kind, why it has never been read whole.
+	unread map[string]error
 }
 
 type listener struct {
@@ -49,11 +40,11 @@ type listener struct {
 // NewIngressSource follows the Ingresses of a cluster until ctx ends. It returns once it has read
 // them all. It is [FromCluster] and [NewSource] in one call.
 func NewIngressSource(ctx context.Context, client rest.Interface, opts Options) (*Source, error) {
-	ingresses, err := FromCluster(client, opts)
+	objects, err := FromCluster(client, opts)
 	if err != nil {
 		return nil, err
 	}
-	return NewSource(ctx, ingresses, opts)
+	return NewSource(ctx, objects, opts)
 }
 
 // NewSource follows watcher until ctx ends, and returns once it has synced. Of opts it uses
@@ -61,11 +52,11 @@ func NewIngressSource(ctx context.Context, client rest.Interface, opts Options) 
 func NewSource(ctx context.Context, watcher Watcher, opts Options) (*Source, error) {
 	s := &Source{
 		grace: cmp.Or(opts.EmptyTargetGrace, time.Hour), log: opts.logger(), done: make(chan struct{}),
-		objects: map[string]*object{}, listeners: map[*listener]bool{},
+		objects: map[string]*remembered{}, listeners: map[*listener]bool{}, unread: map[string]error{},
 	}
 	synced := make(chan struct{})
 	go func() {
-		err := watcher.Watch(ctx, s.apply, func() {
+		err := s.follow(ctx, watcher, func() {
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			s.synced = true
@@ -87,36 +78,48 @@ func NewSource(ctx context.Context, watcher Watcher, opts Options) (*Source, err
 	}
 }
 
+func (s *Source) follow(ctx context.Context, watcher Watcher, synced func()) error {
+	kinds, ok := watcher.(KindWatcher)
+	if !ok {
+		return watcher.Watch(ctx, s.apply, synced)
+	}
+	logStatus := logStatuses(s.log)
+	return kinds.WatchKinds(ctx, s.apply, synced, func(status KindStatus) {
+		logStatus(status)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if status.State == KindUnread {
+			s.unread[status.Kind] = status.Err
+		} else if s.unread[status.Kind] != nil {
+			delete(s.unread, status.Kind)
+			s.tell()
+		}
+	})
+}
+
 func (s *Source) apply(u Update) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	o := s.objects[u.Resource]
 	if o == nil {
-		o = &object{unread: !s.synced && u.Claim != nil && strings.HasPrefix(u.Resource, FilePrefix)}
+		o = &remembered{unread: !s.synced && u.Claim != nil && u.Claim.Unreadable}
 		s.objects[u.Resource] = o
 	}
 	s.report(o.claim, u.Claim)
-	switch o.claim = u.Claim; {
+	switch {
 	case u.Claim == nil:
 		o.stopGrace()
 		delete(s.objects, u.Resource)
-	case u.Claim.Problem != "":
+	case o.replace(u.Claim, s.grace > 0):
+		s.startGrace(o)
+	default:
 		o.stopGrace()
-	case len(u.Claim.Targets) > 0 || s.grace < 0:
-		o.stopGrace()
-		o.good = u.Claim
-	case o.good != nil:
-		s.keepWhileEmpty(o)
 	}
 	s.tell(u)
 }
 
-func (s *Source) keepWhileEmpty(o *object) {
-	o.good = o.good.Clone()
-	o.good.Names = slices.DeleteFunc(o.good.Names, func(name string) bool {
-		_, wanted := slices.BinarySearch(o.claim.Names, name)
-		return !wanted
-	})
+// startGrace does nothing if the grace is running, so that an edit does not prolong it.
+func (s *Source) startGrace(o *remembered) {
 	if o.grace != nil {
 		return
 	}
@@ -125,18 +128,12 @@ func (s *Source) keepWhileEmpty(o *object) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if o.grace == timer {
-			o.good, o.grace = nil, nil
+			o.grace = nil
+			o.replace(o.claim, false)
 			s.tell()
 		}
 	})
 	o.grace = timer
-}
-
-func (o *object) stopGrace() {
-	if o.grace != nil {
-		o.grace.Stop()
-		o.grace = nil
-	}
 }
 
 // report logs what is newly wrong with an object.
@@ -174,8 +171,8 @@ func (s *Source) tell(updates ...Update) {
 // caller's to change. An object that cannot be understood keeps its last good endpoints, and so,
 // for EmptyTargetGrace, does one that has lost its address.
 //
-// It fails rather than answer in part: once the Source has stopped, and while a manifest that did
-// not parse at the start is still unread.
+// It fails rather than answer in part: once the Source has stopped, and while a kind, or a manifest
+// that did not parse at the start, is still unread.
 func (s *Source) Endpoints(ctx context.Context) ([]*endpoint.Endpoint, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -185,12 +182,16 @@ func (s *Source) Endpoints(ctx context.Context) ([]*endpoint.Endpoint, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	if kinds := slices.Sorted(maps.Keys(s.unread)); len(kinds) > 0 {
+		return nil, s.unread[kinds[0]]
+	}
 	endpoints := make([]*endpoint.Endpoint, 0, len(s.objects))
 	for _, resource := range slices.Sorted(maps.Keys(s.objects)) {
-		switch o := s.objects[resource]; {
-		case o.unread:
+		o := s.objects[resource]
+		if o.unread {
 			return nil, errors.New(o.claim.Problem)
-		case o.good != nil:
+		}
+		if o.good != nil {
 			endpoints = append(endpoints, endpointsOf(o.good)...)
 		}
 	}

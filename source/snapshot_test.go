@@ -99,7 +99,7 @@ func TestEndpointsOutlastAProblem(t *testing.T) {
 
 func TestEndpointsNeverAnswerInPart(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		broken := &endpoint.Claim{Resource: "file/a.yaml", Problem: "cannot read a.yaml"}
+		broken := &endpoint.Claim{Resource: "file/a.yaml", Problem: "cannot read a.yaml", Unreadable: true}
 		s := newScript(broken, webClaim(list{"a.test"}, "192.0.2.1"))
 		src := must(source.NewSource(t.Context(), s, source.Options{}))
 		_, err := src.Endpoints(t.Context())

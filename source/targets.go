@@ -1,11 +1,14 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"slices"
+	"strings"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 )
 
 // targetRules are the options that replace, add or drop targets.
@@ -18,67 +21,96 @@ func newTargetRules(opts *Options) (rules targetRules, err error) {
 	for _, text := range flatten(opts.DefaultTargets) {
 		target, err := endpoint.ParseTarget(text)
 		if err != nil {
-			return rules, fmt.Errorf("--default-targets: %q: %w", text, err)
+			return rules, option.Errorf("%s: %q: %w", option.Field("DefaultTargets"), text, err)
 		}
 		if opts.ForceDefaultTargets {
 			rules.forced = append(rules.forced, target)
 		}
 	}
-	if rules.include, err = parseNets("--target-net-filter", opts.TargetNets); err != nil {
+	rules.include, err = parseNets("TargetNets", opts.TargetNets)
+	if err != nil {
 		return rules, err
 	}
-	if rules.exclude, err = parseNets("--exclude-target-net", opts.ExcludeTargetNets); err != nil {
+	rules.exclude, err = parseNets("ExcludeTargetNets", opts.ExcludeTargetNets)
+	if err != nil {
 		return rules, err
 	}
-	if rules.nat64, err = parseNets("--nat64-networks", opts.NAT64Networks); err != nil {
+	rules.nat64, err = parseNets("NAT64Networks", opts.NAT64Networks)
+	if err != nil {
 		return rules, err
 	}
 	for _, prefix := range rules.nat64 {
 		if prefix.Bits() != 96 {
-			return rules, fmt.Errorf("--nat64-networks: %s is not a /96 network", prefix)
+			return rules, option.Errorf("%s: %s is not a /96 network", option.Field("NAT64Networks"), prefix)
 		}
 	}
 	return rules, nil
 }
 
-func (r *reading) readTargets() []Item {
-	var items []Item
-	add := func(text, field, dropped string) {
-		if text == "" {
-			return
-		}
-		target, err := endpoint.ParseTarget(text)
-		if err != nil {
-			target = text
-			if dropped == "" {
-				dropped = err.Error()
-				r.refuse(fmt.Sprintf("%s: %.300q: %v; correct or remove it", field, text, err))
+// addTargets puts targets into the trace, and returns those to use. givenUp is set if there were
+// some, and the filters took them all. named says whether any host is to get them.
+func (r *Reading) addTargets(chosen Annotation, found []Item, named bool) (targets []string, givenUp bool) {
+	rules := &r.kind.targets
+	replaced := reasonIf(rules.forced != nil, "--force-default-targets replaces it")
+	items := r.parseTargets(chosen.Items(), replaced)
+	if len(items) > 0 && replaced == "" {
+		replaced = chosen.Field() + " replaces it"
+		r.claim.ExplicitTargets = r.claim.ExplicitTargets || named
+	}
+	for _, item := range r.parseTargets(found, replaced) {
+		if item.Dropped == "" {
+			item.Dropped = whyNotMeant(item.Value)
+			if item.Dropped != "" && named {
+				r.Warn("", fmt.Sprintf("%s: %q is ignored: %s; to publish it, put it in the target annotation", item.Field, item.Value, item.Dropped))
 			}
 		}
-		items = append(items, Item{Value: target, Field: field, Dropped: dropped})
+		items = append(items, item)
 	}
+	for _, target := range rules.forced {
+		items = append(items, Item{Value: target, Field: "--default-targets"})
+	}
+	hadAny := slices.ContainsFunc(items, func(item Item) bool { return item.Dropped == "" })
+	items = rules.filter(rules.withNAT64(items))
+	r.trace.Targets = append(r.trace.Targets, items...)
+	targets = used(items)
+	return targets, hadAny && len(targets) == 0
+}
 
-	replaced := ignoredBy(r.targets.forced != nil, "--force-default-targets replaces it", "")
-	if found := r.ours["target"]; found.present() {
-		field := found.field()
-		for _, text := range endpoint.SplitList(found.value) {
-			add(text, field, replaced)
+// parseTargets returns canonical copies of the items that are not empty. If replaced is set, it is
+// why they are left out, and none of them can then refuse the object.
+func (r *Reading) parseTargets(written []Item, replaced string) []Item {
+	var items []Item
+	for _, item := range written {
+		if item.Value == "" {
+			continue
 		}
-		if items != nil && replaced == "" {
-			replaced = field + " replaces it"
+		item.Dropped = cmp.Or(item.Dropped, replaced)
+		target, err := endpoint.ParseTarget(item.Value)
+		if err == nil {
+			item.Value = target
+		} else if item.Dropped == "" {
+			item.Dropped = err.Error()
+			r.Refuse(fmt.Sprintf("%s: %.300q: %v; correct or remove it", item.Field, item.Value, err))
 		}
+		items = append(items, item)
 	}
-	for _, entry := range r.ing.Status.LoadBalancer.Ingress {
-		add(entry.IP, "status.loadBalancer", replaced)
-		add(entry.Hostname, "status.loadBalancer", replaced)
+	return items
+}
+
+// whyNotMeant says why a canonical target that nobody chose is a placeholder, or returns "".
+// Controllers write such values into a status when they do not know the real address.
+func whyNotMeant(target string) string {
+	switch {
+	case target == "0.0.0.0" || target == "::":
+		return "it is the unspecified address"
+	case target == "255.255.255.255":
+		return "it is the broadcast address"
+	case !strings.ContainsAny(target, ".:"):
+		return "it is a name of one label"
+	case strings.HasPrefix(target, "*."):
+		return "it is a wildcard"
 	}
-	// As in ExternalDNS, forced targets replace an Ingress's own and never stand in for missing ones.
-	if items != nil {
-		for _, target := range r.targets.forced {
-			add(target, "--default-targets", "")
-		}
-	}
-	return r.targets.filter(r.targets.withNAT64(items))
+	return ""
 }
 
 // withNAT64 adds the IPv4 address that each address in a NAT64 network stands for.

@@ -11,7 +11,10 @@ import (
 	"text/template/parse"
 	"time"
 
-	networkingv1 "k8s.io/api/networking/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 )
 
 const (
@@ -26,29 +29,82 @@ var (
 	errValueTooLong  = fmt.Errorf("the result is longer than %d bytes", maxTemplateValue)
 )
 
-// nameTemplate is the FQDN template. It runs on data that any author of an Ingress chooses, and
-// on the path of every other Ingress, so its output and its work are bounded.
-type nameTemplate struct{ parsed *template.Template }
+// templates are the three templates, parsed for one kind. One that is not set is nil.
+type templates struct{ hosts, targets, pairs *nameTemplate }
 
-func parseTemplate(text string) (*nameTemplate, error) {
-	parsed, err := template.New("fqdn").Funcs(templateFuncs()).Parse(text)
+func (t templates) all() []*nameTemplate { return []*nameTemplate{t.hosts, t.targets, t.pairs} }
+
+func (t templates) any() bool { return t != templates{} }
+
+// nameTemplate runs on data that any author of an object chooses, and on the path of every other
+// object, so its output and its work are bounded.
+type nameTemplate struct {
+	parsed *template.Template
+	text   string
+	field  option.Field
+	flag   string
+}
+
+func parseTemplates(opts *Options, source string) (t templates, err error) {
+	t.hosts, err = parseTemplate(opts.FQDNTemplates, "FQDNTemplates", "--fqdn-template", source)
 	if err != nil {
-		return nil, err
+		return t, err
 	}
-	for _, defined := range parsed.Templates() {
+	t.targets, err = parseTemplate(opts.TargetTemplates, "TargetTemplates", "--target-template", source)
+	if err != nil {
+		return t, err
+	}
+	t.pairs, err = parseTemplate(opts.FQDNTargetTemplates, "FQDNTargetTemplates", "--fqdn-target-template", source)
+	return t, err
+}
+
+func parseTemplate(texts []string, field option.Field, flag, source string) (*nameTemplate, error) {
+	if len(endpoint.SplitList(texts...)) == 0 {
+		return nil, nil
+	}
+	t := &nameTemplate{text: strings.Join(texts, ","), field: field, flag: flag}
+	var err error
+	t.parsed, err = template.New("fqdn").Funcs(templateFuncs(source)).Parse(t.text)
+	if err != nil {
+		return nil, t.optionError(err)
+	}
+	for _, defined := range t.parsed.Templates() {
 		meterLists(defined.Root)
-	}
-	t := &nameTemplate{parsed: parsed}
-	// A misspelt field parses, and would then fail on every Ingress.
-	_, err = t.run(&networkingv1.Ingress{})
-	if err != nil && (errors.Is(err, errUnknownSource) || isMissingField(err.Error())) {
-		return nil, err
 	}
 	return t, nil
 }
 
-func isMissingField(message string) bool {
-	return strings.Contains(message, "can't evaluate field") && strings.Contains(message, "v1.")
+func (t *nameTemplate) optionError(err error) error {
+	return option.Errorf("%s %q: %w", t.field, t.text, err)
+}
+
+// checkTemplateFields refuses a template that parses, and would then fail on every object of every
+// kind, because it misspells a field or a source.
+func checkTemplateFields(kinds []*kind) error {
+	for i, t := range kinds[0].templates.all() {
+		if t == nil {
+			continue
+		}
+		var err error
+		fitsSome := slices.ContainsFunc(kinds, func(k *kind) bool {
+			_, err = k.templates.all()[i].run(k.templateData(k.api.New()))
+			return !isMisspelling(err)
+		})
+		if !fitsSome {
+			return t.optionError(err)
+		}
+	}
+	return nil
+}
+
+// isMisspelling tells these errors from those that only an empty object causes. A value of no fixed
+// type, such as fromJson returns, may have the field in a real object.
+func isMisspelling(err error) bool {
+	if err == nil {
+		return false
+	}
+	message := err.Error()
+	return errors.Is(err, errUnknownSource) || strings.Contains(message, "can't evaluate field") && !strings.Contains(message, "interface")
 }
 
 // meterLists starts every template and loop body with an empty text. Writing it lets the output
@@ -73,28 +129,13 @@ func meterLists(list *parse.ListNode) {
 	list.Nodes = slices.Insert(list.Nodes, 0, parse.Node(&parse.TextNode{NodeType: parse.NodeText}))
 }
 
-func (t *nameTemplate) run(ing *networkingv1.Ingress) (string, error) {
-	data := *ing
-	data.APIVersion, data.Kind = networkingv1.SchemeGroupVersion.String(), "Ingress"
+func (t *nameTemplate) run(data metav1.Object) (string, error) {
 	out := meteredOutput{began: time.Now()}
-	if err := t.parsed.Execute(&out, &data); err != nil {
+	if err := t.parsed.Execute(&out, data); err != nil {
 		return "", err
 	}
 	// The space in what a missing map key prints would split one bad name into two.
 	return strings.ReplaceAll(out.text.String(), "<no value>", "<no-value>"), nil
-}
-
-// awaitsStatus reports whether ing has no address in its status, and would get another output with one.
-func (t *nameTemplate) awaitsStatus(ing *networkingv1.Ingress, output string) bool {
-	if len(ing.Status.LoadBalancer.Ingress) > 0 {
-		return false
-	}
-	later := *ing
-	later.Status.LoadBalancer.Ingress = []networkingv1.IngressLoadBalancerIngress{
-		{IP: "192.0.2.1", Hostname: "lb.invalid"}, {IP: "2001:db8::1"},
-	}
-	laterOutput, err := t.run(&later)
-	return err != nil || laterOutput != output
 }
 
 type meteredOutput struct {
@@ -104,7 +145,8 @@ type meteredOutput struct {
 }
 
 func (m *meteredOutput) Write(p []byte) (int, error) {
-	switch m.steps++; {
+	m.steps++
+	switch {
 	case m.text.Len()+len(p) > MaxTemplateOutput:
 		return 0, fmt.Errorf("it prints more than %d bytes", MaxTemplateOutput)
 	case m.steps > MaxTemplateSteps:
@@ -115,14 +157,14 @@ func (m *meteredOutput) Write(p []byte) (int, error) {
 	return m.text.Write(p)
 }
 
-func templateFuncs() template.FuncMap {
+func templateFuncs(source string) template.FuncMap {
 	funcs := template.FuncMap{
 		"contains":   strings.Contains,
 		"trimPrefix": strings.TrimPrefix,
 		"trimSuffix": strings.TrimSuffix,
 		"trim":       strings.TrimSpace,
 		"toLower":    strings.ToLower,
-		"isSource":   isSource,
+		"isSource":   func(name string) (bool, error) { return isSource(name, source) },
 		"isIPv4":     func(text string) bool { addr, _ := netip.ParseAddr(text); return addr.Is4() },
 		"isIPv6":     func(text string) bool { addr, _ := netip.ParseAddr(text); return addr.Is6() },
 		"hasKey":     func(set map[string]string, key string) (found bool) { _, found = set[key]; return found },
@@ -158,13 +200,13 @@ func bounded(text string) (string, error) {
 }
 
 // isSource knows all of ExternalDNS's sources, so that a template shared with them works here.
-func isSource(name string) (bool, error) {
+func isSource(name, source string) (bool, error) {
 	switch strings.ToLower(name) {
-	case "ingress":
+	case strings.ToLower(source):
 		return true, nil
 	case "ambassador-host", "connector", "contour-httpproxy", "crd", "empty", "f5-transportserver",
 		"f5-virtualserver", "fake", "gateway-grpcroute", "gateway-httproute", "gateway-tcproute",
-		"gateway-tlsroute", "gateway-udproute", "gloo-proxy", "istio-gateway", "istio-virtualservice",
+		"gateway-tlsroute", "gateway-udproute", "gloo-proxy", "ingress", "istio-gateway", "istio-virtualservice",
 		"kong-tcpingress", "node", "openshift-route", "pod", "service", "skipper-routegroup",
 		"traefik-proxy", "unstructured":
 		return false, nil

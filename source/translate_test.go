@@ -23,6 +23,10 @@ func web(annotations set) apiserver.Ingress {
 	}
 }
 
+func ingressType() *endpoint.ObjectType {
+	return &endpoint.ObjectType{APIVersion: "networking.k8s.io/v1", Kind: "Ingress"}
+}
+
 func claimOf(opts source.Options, ing apiserver.Ingress) *endpoint.Claim {
 	return must(source.NewTranslator(opts)).Claim(ing.Object())
 }
@@ -83,8 +87,8 @@ func TestTargets(t *testing.T) {
 	}
 
 	pending := apiserver.Ingress{ID: "shop/web"}
-	forced.FQDNTemplates = list{"{{.Name}}.example.com"}
-	assert.Equal(t, &endpoint.Claim{Resource: "ingress/shop/web", Names: list{"web.example.com"}}, claimOf(forced, pending),
+	named := source.Options{FQDNTemplates: list{"{{.Name}}.example.com"}}
+	assert.Equal(t, &endpoint.Claim{Resource: webResource, Object: ingressType(), Names: list{"web.example.com"}}, claimOf(named, pending),
 		"an Ingress with no address keeps its names")
 	assert.Nil(t, claimOf(source.Options{TargetNets: list{"10.0.0.0/8"}}, web(nil)), "one whose targets are all filtered gives them up")
 	assert.Nil(t, claimOf(source.Options{}, pending), "one with no names has no claim")
@@ -183,7 +187,8 @@ func TestIngressThatCannotBeUnderstood(t *testing.T) {
 		assert.ErrorContains(t, err, "ingress/shop/web", cause)
 	}
 	atTheLimits := web(set{
-		alpha + "hostname": numbered("h%d.example.com", source.MaxNames-2), alpha + "target": numbered("2001:db8::%x", source.MaxTargets),
+		alpha + "hostname": numbered("h%d.example.com", source.MaxNames-2),
+		alpha + "target":   numbered("2001:db8::%x", source.MaxRecords/source.MaxNames),
 	})
 	assert.Empty(t, claimOf(source.Options{}, atTheLimits).Problem)
 }
@@ -207,25 +212,25 @@ func TestEndpointsLeaveOutACNAMEToItself(t *testing.T) {
 }
 
 func TestBadOptionIsNamedInOneLine(t *testing.T) {
-	for flag, all := range map[string][]source.Options{
-		"--label-filter":       {{LabelFilter: "env in (prod"}},
-		"--annotation-filter":  {{AnnotationFilter: "a b\nc"}},
-		"--ingress-class":      {{IngressClasses: list{"a"}, AnnotationFilter: "x,kubernetes.io/ingress.class in (b)"}},
-		"--namespace":          {{Namespaces: list{"../secrets"}}},
-		"--annotation-prefix":  {{AnnotationPrefix: "dns.example"}},
-		"--min-ttl":            {{MinTTL: -time.Second}},
-		"--target-net-filter":  {{TargetNets: list{"10.0.0.0/33"}}},
-		"--exclude-target-net": {{ExcludeTargetNets: list{"private"}}},
-		"--nat64-networks":     {{NAT64Networks: list{"64:ff9b::/64"}}},
-		"--default-targets":    {{DefaultTargets: list{"192.0.2.300"}}},
-		"--fqdn-template": {
+	for field, all := range map[string][]source.Options{
+		"LabelFilter":       {{LabelFilter: "env in (prod"}},
+		"AnnotationFilter":  {{AnnotationFilter: "a b\nc"}},
+		"IngressClasses":    {{IngressClasses: list{"a"}, AnnotationFilter: "x,kubernetes.io/ingress.class in (b)"}},
+		"Namespaces":        {{Namespaces: list{"../secrets"}}},
+		"AnnotationPrefix":  {{AnnotationPrefix: "dns.example"}},
+		"MinTTL":            {{MinTTL: -time.Second}},
+		"TargetNets":        {{TargetNets: list{"10.0.0.0/33"}}},
+		"ExcludeTargetNets": {{ExcludeTargetNets: list{"private"}}},
+		"NAT64Networks":     {{NAT64Networks: list{"64:ff9b::/64"}}},
+		"DefaultTargets":    {{DefaultTargets: list{"192.0.2.300"}}},
+		"FQDNTemplates": {
 			{FQDNTemplates: list{"ok.example.com", "{{.Name\n"}}, {FQDNTemplates: list{"{{upper .Name}}"}},
 			{FQDNTemplates: list{"{{.Title}}.example.com"}}, {FQDNTemplates: list{`{{if isSource "ingres"}}a{{end}}`}},
 		},
 	} {
 		for _, opts := range all {
 			_, err := source.NewTranslator(opts)
-			require.ErrorContains(t, err, flag)
+			require.ErrorContains(t, err, field)
 			assert.NotContains(t, err.Error(), "\n")
 		}
 	}
@@ -259,7 +264,7 @@ func FuzzAnnotations(f *testing.F) {
 		for _, target := range claim.Targets {
 			require.Equal(t, target, must(endpoint.ParseTarget(target)))
 		}
-		require.Equal(t, claim.Problem != "", len(claim.Targets) == 0)
+		require.Equal(t, claim.Problem != "" || len(claim.Names) == 0, len(claim.Targets) == 0)
 		require.True(t, claim.TTL >= 0 && claim.TTL < 1<<31)
 		for _, said := range append(claim.Warnings, endpoint.Warning{Message: claim.Problem}) {
 			require.False(t, strings.ContainsAny(said.Message, "\x00\r\n\x1b"), "%q", said.Message)

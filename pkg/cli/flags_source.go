@@ -9,18 +9,46 @@ import (
 	"github.com/sirupsen/logrus"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 	"github.com/hostmaster-dns/hostmaster/pkg/internal/kube"
 	"github.com/hostmaster-dns/hostmaster/source"
 )
 
-// sourceFlags choose the Ingresses and say how they are read.
+// sourceTable lists the values of --source. Each line has a file of its own, such as source_ingress.go.
+func sourceTable() []sourceEntry {
+	return []sourceEntry{
+		{[]string{"ingress"}, ingressFlags{}},
+	}
+}
+
+// sourceEntry is one or more values of --source that share their flags.
+type sourceEntry struct {
+	names []string
+	flags kindFlags
+}
+
+// kindFlags are the flags that only some sources have.
+type kindFlags interface {
+	// bind adds the flags. Some may set the options that all kinds share.
+	bind(set *flagSet, shared *source.Options)
+	// kinds returns the kinds that one value of --source stands for. It is called for each one chosen.
+	kinds(name string, shared source.Options) ([]source.AnyKind, error)
+}
+
+// sourceFlags choose the objects and say how they are read.
 type sourceFlags struct {
 	sources, manifests []string
 	allNamespaces      bool
 	options            source.Options
+	table              []sourceEntry
 }
 
 func (f *sourceFlags) bind(set *flagSet) {
+	f.table = sourceTable()
+	var names []string
+	for _, entry := range f.table {
+		names = append(names, entry.names...)
+	}
 	o := &f.options
 	s := set.Section(sectionCommon)
 	s.Flag("ingress-class", "Read only Ingresses of this class.").PlaceHolder("CLASS").StringsVar(&o.IngressClasses)
@@ -29,14 +57,12 @@ func (f *sourceFlags) bind(set *flagSet) {
 		PlaceHolder("PATH").StringsVar(&f.manifests)
 
 	s = set.Section(sectionIngresses)
-	s.Flag("source", "The kind of object to read.").Default("ingress").HintOptions("ingress").StringsVar(&f.sources)
+	s.Flag("source", "The kind of object to read.").Default("ingress").HintOptions(names...).StringsVar(&f.sources)
 	s.Flag("label-filter", "Read only Ingresses whose labels match.").PlaceHolder("SELECTOR").StringVar(&o.LabelFilter)
 	s.Flag("annotation-filter", "Read only Ingresses whose annotations match.").PlaceHolder("SELECTOR").StringVar(&o.AnnotationFilter)
 	s.Flag("watch-all-namespaces", "Turn off to read only the namespace that the process runs in.").Default("true").BoolVar(&f.allNamespaces)
 	s.Flag("annotation-prefix", "Read this prefix alone, in place of both external-dns.kubernetes.io/ and external-dns.alpha.kubernetes.io/.").
 		PlaceHolder("PREFIX/").StringVar(&o.AnnotationPrefix)
-	s.Flag("ignore-ingress-rules-spec", "Take no names from spec.rules.").BoolVar(&o.IgnoreRules)
-	s.Flag("ignore-ingress-tls-spec", "Take no names from spec.tls.").BoolVar(&o.IgnoreTLS)
 	s.Flag("ignore-hostname-annotation", "Take no names from the hostname annotation.").BoolVar(&o.IgnoreHostnameAnnotation)
 	s.Flag("fqdn-template", "A Go template that names an Ingress that has no names, such as {{.Name}}.{{.Namespace}}.example.com.").
 		PlaceHolder("TEMPLATE").StringsVar(&o.FQDNTemplates)
@@ -52,11 +78,43 @@ func (f *sourceFlags) bind(set *flagSet) {
 	s.Flag("default-targets", "The targets for --force-default-targets. Without that flag they have no effect.").
 		PlaceHolder("TARGET").StringsVar(&o.DefaultTargets)
 	s.Flag("force-default-targets", "Publish --default-targets in place of every Ingress's own.").BoolVar(&o.ForceDefaultTargets)
+
+	for _, entry := range f.table {
+		entry.flags.bind(set, o)
+	}
+}
+
+// sourceOptionFlags gives the flags by which the library's errors are reworded.
+func sourceOptionFlags() option.Flags {
+	return option.Flags{
+		"Kinds": "--source", "Namespaces": "--namespace", "IngressClasses": "--ingress-class",
+		"LabelFilter": "--label-filter", "AnnotationFilter": "--annotation-filter", "AnnotationPrefix": "--annotation-prefix",
+		"FQDNTemplates": "--fqdn-template", "TargetTemplates": "--target-template", "FQDNTargetTemplates": "--fqdn-target-template",
+		"TargetNets": "--target-net-filter", "ExcludeTargetNets": "--exclude-target-net", "NAT64Networks": "--nat64-networks",
+		"DefaultTargets": "--default-targets", "MinTTL": "--min-ttl",
+	}
+}
+
+// chosen returns the values of --source, each once and in lower case.
+func (f *sourceFlags) chosen() []string {
+	names := endpoint.SplitList(strings.ToLower(strings.Join(f.sources, ",")))
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// flagsOf returns the flags of a source, or nil if it is not built in.
+func (f *sourceFlags) flagsOf(name string) kindFlags {
+	for _, entry := range f.table {
+		if slices.Contains(entry.names, name) {
+			return entry.flags
+		}
+	}
+	return nil
 }
 
 // check refuses the sources that only ExternalDNS has, and says how to keep them.
 func (f *sourceFlags) check(ownerID string) error {
-	others := slices.DeleteFunc(endpoint.SplitList(f.sources...), func(name string) bool { return strings.EqualFold(name, "ingress") })
+	others := slices.DeleteFunc(f.chosen(), func(name string) bool { return f.flagsOf(name) != nil })
 	if len(others) == 0 {
 		return nil
 	}
@@ -68,8 +126,8 @@ func (f *sourceFlags) check(ownerID string) error {
 
 func (f *sourceFlags) needsCluster() bool { return len(f.manifests) == 0 || !f.allNamespaces }
 
-// build checks the options. cluster may be nil unless needsCluster.
-func (f *sourceFlags) build(cluster *kube.Cluster, log logrus.FieldLogger) (*source.Ingresses, error) {
+// build checks the options, once check has passed. cluster may be nil unless needsCluster.
+func (f *sourceFlags) build(cluster *kube.Cluster, log logrus.FieldLogger) (*source.Objects, error) {
 	options := f.options
 	options.Log = log
 	if !f.allNamespaces {
@@ -78,6 +136,18 @@ func (f *sourceFlags) build(cluster *kube.Cluster, log logrus.FieldLogger) (*sou
 		}
 		options.Namespaces = []string{cluster.Namespace}
 	}
+	for _, name := range f.chosen() {
+		kinds, err := f.flagsOf(name).kinds(name, options)
+		if err != nil {
+			return nil, err
+		}
+		options.Kinds = append(options.Kinds, kinds...)
+	}
+	objects, err := f.open(cluster, options)
+	return objects, sourceOptionFlags().Reword(err)
+}
+
+func (f *sourceFlags) open(cluster *kube.Cluster, options source.Options) (*source.Objects, error) {
 	if len(f.manifests) > 0 {
 		return source.FromManifests(f.manifests, options)
 	}

@@ -32,7 +32,7 @@ func TestManifestsOnTheEmbeddedServer(t *testing.T) {
 	}
 	save("cart.yaml", web("shop/cart", "cart.example.com", "192.0.2.10"))
 	p := launch(t, "--manifests="+dir, "--provider=inmemory", "--inmemory-zone=example.com", "--serve-dns="+addr,
-		"--metrics-address=0", "--deletion-delay=0s")
+		"--metrics-address=0", "--deletion-delay=0s", "--txt-owner-id=files")
 	awaitAnswer(t, addr, "cart.example.com", "192.0.2.10")
 	save("cart.yaml", web("shop/cart", "cart.example.com", "192.0.2.11"))
 	awaitAnswer(t, addr, "cart.example.com", "192.0.2.11")

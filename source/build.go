@@ -1,0 +1,97 @@
+package source
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/hostmaster-dns/hostmaster/endpoint"
+)
+
+// build returns the claim for all that the kind has asked for, or nil if there is nothing to tell.
+func (r *Reading) build() *endpoint.Claim {
+	claim := r.claim
+	groups := slices.DeleteFunc(slices.Clone(r.groups), func(g group) bool { return g.givenUp || len(g.names) == 0 })
+	r.checkLimits(groups)
+	if claim.Problem != "" {
+		names := namesOf(claim)
+		for _, g := range r.groups {
+			names = append(names, g.names...)
+		}
+		claim.Names = sortedSet(names)
+		claim.Records = nil
+		return claim
+	}
+	r.layOut(groups)
+	claim.Properties = r.propertiesFor(claim.Targets)
+	slices.SortStableFunc(claim.Records, compareRecords)
+
+	asksForNothing := len(claim.Names) == 0 && len(claim.Records) == 0
+	gaveUp := slices.ContainsFunc(r.groups, func(g group) bool { return g.givenUp })
+	if r.trace.Dropped != "" || asksForNothing && (gaveUp || len(claim.Warnings) == 0) {
+		return nil
+	}
+	return claim
+}
+
+// checkLimits counts before anything is multiplied out, so that a refusal is quick.
+func (r *Reading) checkLimits(groups []group) {
+	names := namesOf(r.claim)
+	var targets, records int
+	for _, g := range groups {
+		names = append(names, g.names...)
+		targets = max(targets, len(g.targets))
+		records += len(g.names) * len(g.targets)
+	}
+	for _, record := range r.claim.Records {
+		targets = max(targets, len(record.Values))
+		records += len(record.Values)
+	}
+	r.checkLimit("names", len(sortedSet(names)), MaxNames)
+	r.checkLimit("targets", targets, MaxTargets)
+	r.checkLimit("records (names times targets)", records, MaxRecords)
+}
+
+func (r *Reading) checkLimit(what string, count, limit int) {
+	if count > limit {
+		r.Refuse(fmt.Sprintf("it has %d %s, and the limit for one %s is %d", count, what, r.kind.api.kind, limit))
+	}
+}
+
+// layOut puts the names that have the targets of the very first into the claim's Names, and the
+// others into its Records.
+func (r *Reading) layOut(groups []group) {
+	claim := r.claim
+	if len(groups) == 0 {
+		return
+	}
+	if len(groups) == 1 {
+		claim.Names = groups[0].names
+		claim.Targets = groups[0].targets
+		return
+	}
+	targetsOf := map[string][]string{}
+	for _, g := range groups {
+		for _, name := range g.names {
+			targetsOf[name] = append(targetsOf[name], g.targets...)
+		}
+	}
+	for name, targets := range targetsOf {
+		targetsOf[name] = sortedSet(targets)
+	}
+	claim.Targets = targetsOf[groups[0].names[0]]
+	for _, name := range slices.Sorted(maps.Keys(targetsOf)) {
+		switch targets := targetsOf[name]; {
+		case slices.Equal(targets, claim.Targets):
+			claim.Names = append(claim.Names, name)
+		case len(targets) == 0:
+			claim.Records = append(claim.Records, r.NewRecord(name, endpoint.RecordTypeA))
+		default:
+			for _, set := range endpoint.Targets(targets).Records(name) {
+				record := r.NewRecord(name, set.Type, set.Values...)
+				record.Properties = r.propertiesFor(targets)
+				claim.Records = append(claim.Records, record)
+			}
+		}
+	}
+}

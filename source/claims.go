@@ -1,0 +1,93 @@
+package source
+
+import (
+	"slices"
+
+	"github.com/hostmaster-dns/hostmaster/endpoint"
+)
+
+// endpointsOf leaves out a CNAME to itself, which another tool's planner might publish.
+func endpointsOf(claim *endpoint.Claim) []*endpoint.Endpoint {
+	var endpoints []*endpoint.Endpoint
+	for _, e := range claim.Endpoints() {
+		if e.RecordType == endpoint.RecordTypeCNAME {
+			e.Targets = slices.DeleteFunc(e.Targets, func(target string) bool { return target == e.DNSName })
+		}
+		if len(e.Targets) > 0 {
+			endpoints = append(endpoints, e)
+		}
+	}
+	return endpoints
+}
+
+func namesOf(claim *endpoint.Claim) []string {
+	if claim == nil {
+		return nil
+	}
+	names := slices.Clone(claim.Names)
+	for _, record := range claim.Records {
+		names = append(names, record.Name)
+	}
+	return names
+}
+
+// unit is what one object can hold.
+type unit struct {
+	name, setIdentifier string
+	family              endpoint.Family
+}
+
+func unitOf(name, recordType, setIdentifier string) unit {
+	return unit{name: name, setIdentifier: setIdentifier, family: endpoint.FamilyOf(recordType)}
+}
+
+// unitState is what a claim says about a unit. The zero value is for one that it does not want.
+type unitState int
+
+const (
+	unitHasValues unitState = iota + 1
+	unitLostAddress
+	unitHasProblem
+)
+
+func unitsOf(claim *endpoint.Claim) map[unit]unitState {
+	units := map[unit]unitState{}
+	stateOf := func(values []string, problem string) unitState {
+		switch {
+		case problem != "":
+			return unitHasProblem
+		case len(values) == 0:
+			return unitLostAddress
+		}
+		return unitHasValues
+	}
+	for _, name := range claim.Names {
+		units[unitOf(name, endpoint.RecordTypeA, claim.SetIdentifier)] = stateOf(claim.Targets, claim.Problem)
+	}
+	for _, record := range claim.Records {
+		u := unitOf(record.Name, record.Type, record.SetIdentifier)
+		units[u] = max(units[u], stateOf(record.Values, record.Problem))
+	}
+	return units
+}
+
+// givesUp reports whether the step from one claim to the next may lead to a deletion.
+func givesUp(before, now *endpoint.Claim) bool {
+	switch {
+	case before == nil:
+		return false
+	case now == nil:
+		return true
+	case now.Problem != "":
+		return false
+	case before.Problem != "":
+		return true // The records that it kept are not all in its claim.
+	}
+	wanted := unitsOf(now)
+	for u := range unitsOf(before) {
+		if wanted[u] == 0 || wanted[u] == unitLostAddress && now.NoGrace {
+			return true
+		}
+	}
+	return false
+}

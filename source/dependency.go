@@ -1,0 +1,136 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Dependency describes objects of the type O that a [Kind] looks up, and the value V that is kept
+// of each. They are watched only from the first lookup on. The label and annotation filters do not
+// apply to them. Use a Dependency by its pointer, and change no value that it returns.
+type Dependency[O, V any] struct {
+	Resource Resource[O]
+	// Reduce returns what is kept of an object. A change that leaves this equal goes no further.
+	Reduce func(object *O, ours Annotations) V
+	// Index returns the keys by which [Dependency.Find] finds a value. It may be nil.
+	Index func(value V) []string
+
+	// Namespace is the only one to look in. If it is empty, those of [Options] are, or with
+	// AllNamespaces all.
+	Namespace     string
+	AllNamespaces bool
+}
+
+// AnyDependency is a pointer to a [Dependency] of any types.
+type AnyDependency interface {
+	compile(shared *rules) (*dependency, error)
+}
+
+// Get returns the value of one object. The namespace is empty for an object that has none.
+func (d *Dependency[O, V]) Get(r *Reading, namespace, name string) (value V, found bool) {
+	values := d.lookUp(r, query{dependency: d, by: byName, key: keyOf(namespace, name)})
+	if len(values) == 0 {
+		return value, false
+	}
+	return values[0], true
+}
+
+// Find returns the values for which Index gives key, in order of namespace and name.
+func (d *Dependency[O, V]) Find(r *Reading, key string) []V {
+	return d.lookUp(r, query{dependency: d, by: byIndex, key: key})
+}
+
+// All returns all values, in order of namespace and name.
+func (d *Dependency[O, V]) All(r *Reading) []V {
+	return d.lookUp(r, query{dependency: d, by: byNothing})
+}
+
+func (d *Dependency[O, V]) lookUp(r *Reading, q query) []V {
+	if !slices.Contains(r.kind.needs, q.dependency) {
+		r.Refuse(fmt.Sprintf("its kind looks up %s, which are not among its Needs", d.Resource.Plural))
+		return nil
+	}
+	r.queries = append(r.queries, q)
+	found, err := r.find(q)
+	switch {
+	case errors.Is(err, errNotSynced):
+		r.waiting = true
+	case err != nil:
+		// The cause names accounts and servers, which are no business of the object's author.
+		r.Refuse(fmt.Sprintf("it needs %s, which Hostmaster cannot read; its log says why", d.Resource.Plural))
+	}
+	values := make([]V, len(found))
+	for i, value := range found {
+		values[i] = value.(V)
+	}
+	return values
+}
+
+// query is one lookup.
+type query struct {
+	dependency AnyDependency
+	by         queryType
+	key        string
+}
+
+type queryType int
+
+const (
+	byName queryType = iota
+	byIndex
+	byNothing
+)
+
+// finder answers a query. It returns errNotSynced if the answer is not known yet.
+type finder func(query) ([]any, error)
+
+var errNotSynced = errors.New("not synced yet")
+
+// dependency is a [Dependency] without its type parameters.
+type dependency struct {
+	id  AnyDependency
+	api apiType
+	// namespaces is empty for all.
+	namespaces []string
+	value      func(metav1.Object) any
+	index      func(value any) []string
+}
+
+func (d *Dependency[O, V]) compile(shared *rules) (*dependency, error) {
+	api, err := d.Resource.apiType()
+	if err != nil {
+		return nil, err
+	}
+	if d.Reduce == nil {
+		return nil, fmt.Errorf("the dependency on %s has no Reduce function", api)
+	}
+	c := &dependency{id: d, api: api}
+	switch {
+	case api.clusterScoped:
+	case d.Namespace != "":
+		c.namespaces = []string{d.Namespace}
+	case !d.AllNamespaces:
+		c.namespaces = shared.filter.namespaces
+	}
+	c.value = func(object metav1.Object) any {
+		return d.Reduce(any(object).(*O), readAnnotations(object.GetAnnotations(), shared.prefixes))
+	}
+	c.index = func(value any) []string {
+		if d.Index == nil || value == nil {
+			return nil
+		}
+		return d.Index(value.(V))
+	}
+	return c, nil
+}
+
+// reduce implements [view]. Of a malformed object it keeps the fields that did fit.
+func (d *dependency) reduce(object metav1.Object, _ error) reduction {
+	if len(d.namespaces) > 0 && !slices.Contains(d.namespaces, object.GetNamespace()) {
+		return reduction{}
+	}
+	return reduction{passes: true, kept: d.value(object)}
+}

@@ -1,0 +1,153 @@
+package source
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/hostmaster-dns/hostmaster/endpoint"
+)
+
+type objectID struct {
+	kind *kind
+	key  string
+}
+
+// dependent is an object whose claim rests on other objects.
+type dependent struct {
+	objectID
+	object metav1.Object
+	// queries are the lookups of its last reading.
+	queries []query
+	// told is the claim that the receiver has.
+	told  *endpoint.Claim
+	cause cause
+}
+
+// cause is what has happened to a dependent since it was last told of. The highest counts.
+type cause int
+
+const (
+	noCause cause = iota
+	witnessedCause
+	unwitnessedCause
+)
+
+// dependents holds the objects that look something up, and leads from a query to those that made it.
+type dependents struct {
+	byID    map[objectID]*dependent
+	readers setMap[query, *dependent]
+	// touched have to be read again.
+	touched map[*dependent]struct{}
+	// waiting made a query about something that has not synced.
+	waiting setMap[*kind, *dependent]
+}
+
+func newDependents() *dependents {
+	return &dependents{
+		byID: map[objectID]*dependent{}, readers: setMap[query, *dependent]{},
+		touched: map[*dependent]struct{}{}, waiting: setMap[*kind, *dependent]{},
+	}
+}
+
+// put adds or replaces an object. told is its claim so far, if it was no dependent until now.
+func (s *dependents) put(id objectID, object metav1.Object, told *endpoint.Claim, witnessed bool) {
+	d := s.byID[id]
+	if d == nil {
+		d = &dependent{objectID: id, told: told}
+		s.byID[id] = d
+	}
+	d.object = object
+	s.touchOne(d, witnessed)
+}
+
+// remove forgets an object, and returns the claim that was last told of it.
+func (s *dependents) remove(id objectID) *endpoint.Claim {
+	d := s.byID[id]
+	if d == nil {
+		return nil
+	}
+	s.setQueries(d, nil, false)
+	delete(s.touched, d)
+	delete(s.byID, id)
+	return d.told
+}
+
+func (s *dependents) setQueries(d *dependent, queries []query, waiting bool) {
+	if waiting {
+		s.waiting.add(d.kind, d)
+	} else {
+		s.waiting.remove(d.kind, d)
+	}
+	if slices.Equal(d.queries, queries) {
+		return
+	}
+	for _, q := range d.queries {
+		s.readers.remove(q, d)
+	}
+	for _, q := range queries {
+		s.readers.add(q, d)
+	}
+	d.queries = slices.Clone(queries)
+}
+
+// touch marks the objects that made any of the queries, whose answers have changed.
+func (s *dependents) touch(queries []query, witnessed bool) {
+	for _, q := range queries {
+		for d := range s.readers[q] {
+			if _, waits := s.waiting[d.kind][d]; waits {
+				// The first listing of what it waits for is not what changed its claim.
+				s.touched[d] = struct{}{}
+			} else {
+				s.touchOne(d, witnessed)
+			}
+		}
+	}
+}
+
+func (s *dependents) touchOne(d *dependent, witnessed bool) {
+	s.touched[d] = struct{}{}
+	if witnessed {
+		d.cause = max(d.cause, witnessedCause)
+	} else {
+		d.cause = unwitnessedCause
+	}
+}
+
+// touchReaders marks the objects that made a matching query, which can now be answered or has failed.
+func (s *dependents) touchReaders(matches func(query) bool) {
+	for q, readers := range s.readers {
+		if matches(q) {
+			maps.Copy(s.touched, readers)
+		}
+	}
+}
+
+// takeTouched returns the touched objects in order, and clears their marks.
+func (s *dependents) takeTouched() []*dependent {
+	if len(s.touched) == 0 {
+		return nil
+	}
+	touched := slices.SortedFunc(maps.Keys(s.touched), func(a, b *dependent) int {
+		return cmp.Or(cmp.Compare(a.kind.label, b.kind.label), cmp.Compare(a.key, b.key))
+	})
+	s.touched = map[*dependent]struct{}{}
+	return touched
+}
+
+// uses reports whether any object of the kind looks something up in the dependency.
+func (s *dependents) uses(k *kind, id AnyDependency) bool {
+	for q, readers := range s.readers {
+		if q.dependency != id {
+			continue
+		}
+		for d := range readers {
+			if d.kind == k {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,0 +1,80 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/hostmaster-dns/hostmaster/endpoint"
+)
+
+// Explain traces the objects that query names, as "kind/namespace/name", "kind/name" or
+// "namespace/name", or else all that mention query as a host, in order of resource. It finds those
+// that the filters leave out too, as far as the client's permissions allow. A kind that cannot be
+// read is logged, and is an error only if no kind can.
+func (o *Objects) Explain(ctx context.Context, query string) ([]Trace, error) {
+	query = strings.TrimSpace(query)
+	host := query
+	if name, err := endpoint.ParseName(query); err == nil {
+		host = name
+	}
+	find := o.listingFinder(ctx)
+	var traces []Trace
+	var failures []error
+	for _, k := range o.kinds {
+		err := o.feed.each(ctx, o.inputOf[k], func(object metav1.Object, malformed error) {
+			if strings.Contains(query, "/") && k.isNamed(object, query) {
+				traces = append(traces, k.trace(object, malformed, find))
+				return
+			}
+			trace := k.trace(object, malformed, find)
+			if slices.ContainsFunc(trace.Hosts, func(item Item) bool { return strings.EqualFold(item.Value, host) }) {
+				traces = append(traces, trace)
+			}
+		})
+		if err != nil {
+			failures = append(failures, err)
+		}
+	}
+	if len(failures) == len(o.kinds) || ctx.Err() != nil {
+		return nil, cmp.Or(errors.Join(failures...), ctx.Err())
+	}
+	for _, err := range failures {
+		o.log.Warn(err)
+	}
+	slices.SortStableFunc(traces, func(a, b Trace) int { return cmp.Compare(a.Resource, b.Resource) })
+	return traces, nil
+}
+
+func (k *kind) isNamed(object metav1.Object, query string) bool {
+	key := keyOf(object.GetNamespace(), object.GetName())
+	return query == key || strings.EqualFold(query, k.label+"/"+key)
+}
+
+// listingFinder returns a finder that lists each dependency once, when it is first asked about.
+func (o *Objects) listingFinder(ctx context.Context) finder {
+	stores := map[AnyDependency]*store{}
+	failures := map[AnyDependency]error{}
+	return func(q query) ([]any, error) {
+		if stores[q.dependency] == nil {
+			d := o.dependencies[q.dependency]
+			s := newStore(d)
+			err := o.feed.each(ctx, o.inputOf[d], func(object metav1.Object, malformed error) {
+				s.set(keyOf(object.GetNamespace(), object.GetName()), d.reduce(object, malformed).kept)
+			})
+			if err != nil {
+				o.log.Warn(err)
+			}
+			stores[q.dependency] = s
+			failures[q.dependency] = err
+		}
+		if err := failures[q.dependency]; err != nil {
+			return nil, err
+		}
+		return stores[q.dependency].find(q), nil
+	}
+}

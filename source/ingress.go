@@ -1,0 +1,85 @@
+package source
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	networkingv1 "k8s.io/api/networking/v1"
+)
+
+// classKey is the annotation that gave an Ingress its class before there was a field for it.
+const classKey = "kubernetes.io/ingress.class"
+
+// Ingress returns the kind that is read if [Options] name none.
+func Ingress() Kind[networkingv1.Ingress] {
+	return Kind[networkingv1.Ingress]{
+		Resource: Resource[networkingv1.Ingress]{
+			Group: networkingv1.GroupName, Kind: "Ingress", Plural: "ingresses", Versions: []string{"v1"},
+			List: &networkingv1.IngressList{},
+		},
+		Read:             readIngress,
+		Filter:           filterIngress,
+		Class:            ingressClass,
+		Annotations:      []string{classKey},
+		AddSampleAddress: addSampleAddress,
+		Inherit:          inheritClass,
+	}
+}
+
+func readIngress(r *Reading, ing *networkingv1.Ingress) {
+	var rules, tls []Item
+	for _, rule := range ing.Spec.Rules {
+		rules = append(rules, Item{Value: rule.Host, Field: "spec.rules[].host"})
+	}
+	for _, entry := range ing.Spec.TLS {
+		for _, host := range entry.Hosts {
+			tls = append(tls, Item{Value: host, Field: "spec.tls[].hosts"})
+		}
+	}
+	spec := slices.Concat(
+		Drop(rules, reasonIf(r.kind.opts.IgnoreRules, "--ignore-ingress-rules-spec is set")),
+		Drop(tls, reasonIf(r.kind.opts.IgnoreTLS, "--ignore-ingress-tls-spec is set")),
+	)
+	notSpec, notAnnotation := r.HostnameSource("ingress-hostname-source")
+	hosts := append(Drop(spec, notSpec), Drop(r.HostAnnotation("hostname"), notAnnotation)...)
+	hosts = append(hosts, r.TemplateHosts(hosts)...)
+
+	var status []Item
+	for _, entry := range ing.Status.LoadBalancer.Ingress {
+		status = append(status, Item{Value: entry.IP, Field: "status.loadBalancer"}, Item{Value: entry.Hostname, Field: "status.loadBalancer"})
+	}
+	r.Point(hosts, r.Annotation("target"), status)
+}
+
+func filterIngress(r *Reading, ing *networkingv1.Ingress) string {
+	classes := r.kind.filter.ingressClasses
+	if len(classes) == 0 || slices.Contains(classes, ingressClass(ing)) {
+		return ""
+	}
+	return fmt.Sprintf("its class %.100q is not in --ingress-class=%s", ingressClass(ing), strings.Join(classes, ","))
+}
+
+func ingressClass(ing *networkingv1.Ingress) string {
+	if class := ing.Spec.IngressClassName; class != nil && *class != "" {
+		return *class
+	}
+	return strings.TrimSpace(ing.Annotations[classKey])
+}
+
+func addSampleAddress(ing *networkingv1.Ingress) bool {
+	if len(ing.Status.LoadBalancer.Ingress) > 0 {
+		return false
+	}
+	ing.Status.LoadBalancer.Ingress = []networkingv1.IngressLoadBalancerIngress{
+		{IP: "192.0.2.1", Hostname: "lb.invalid"}, {IP: "2001:db8::1"},
+	}
+	return true
+}
+
+// inheritClass keeps the default class that the cluster gave to an Ingress that names none.
+func inheritClass(manifest, live *networkingv1.Ingress) {
+	if ingressClass(manifest) == "" {
+		manifest.Spec.IngressClassName = live.Spec.IngressClassName
+	}
+}

@@ -1,0 +1,180 @@
+package source
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/hostmaster-dns/hostmaster/endpoint"
+)
+
+// maxWarnings bounds what one object can put into logs and Events.
+const maxWarnings = 20
+
+// Reading gathers what one object asks for. A [Kind] hands it hosts and targets as they are written.
+// It makes them canonical, applies the options and annotations that all kinds share, and builds the
+// claim and its trace.
+type Reading struct {
+	kind   *kind
+	object metav1.Object
+	ours   Annotations
+
+	find    finder
+	queries []query
+	// waiting is set if a lookup could not be answered yet, so that the result means nothing.
+	waiting bool
+
+	claim    *endpoint.Claim
+	trace    Trace
+	excluded []string
+	groups   []group
+}
+
+// group is the result of one call of [Reading.Point].
+type group struct {
+	names, targets []string
+	// givenUp is set if the target filters took every target, which is not the loss of an address.
+	givenUp bool
+}
+
+func (k *kind) newReading(object metav1.Object, find finder) *Reading {
+	r := &Reading{kind: k, object: object, find: find}
+	if !k.ignoresAnnotations {
+		r.ours = readAnnotations(object.GetAnnotations(), k.prefixes)
+	}
+	r.claim = &endpoint.Claim{
+		Resource: k.label + "/" + keyOf(object.GetNamespace(), object.GetName()), Object: k.objectType(object),
+		UID: string(object.GetUID()), Created: max(0, object.GetCreationTimestamp().Unix()),
+		RequestedAt: object.GetAnnotations()[requestedAtKey],
+	}
+	return r
+}
+
+// run has the kind read the object.
+func (r *Reading) run() Trace {
+	if r.kind.class != nil {
+		r.claim.Class = r.kind.class(r.object)
+	}
+	if !r.kind.ignoresProperties {
+		r.claim.SetIdentifier = r.Annotation("set-identifier").Value
+		r.claim.Properties = r.ours.properties()
+	}
+	r.readTTL()
+	r.readExclusions()
+	r.kind.read(r, r.object)
+	r.trace.Resource = r.claim.Resource
+	r.trace.Claim = r.build()
+	return r.trace
+}
+
+// Annotation returns the object's annotation with this name after the prefix, such as "target".
+func (r *Reading) Annotation(name string) Annotation { return r.ours[name] }
+
+// Point asks for each host to point at each target. The targets are those of the annotation chosen
+// if it has any, and otherwise those found, such as in a status. Without any, the hosts have lost
+// their address. Point can be called many times, and a host that comes again gets all its targets.
+func (r *Reading) Point(hosts []Item, chosen Annotation, found []Item) {
+	g := group{names: r.addHosts(hosts)}
+	g.targets, g.givenUp = r.addTargets(chosen, found, len(g.names) > 0)
+	r.groups = append(r.groups, g)
+}
+
+// Want asks for hosts that must get no new address at present, not even from --default-targets.
+func (r *Reading) Want(hosts []Item) {
+	r.groups = append(r.groups, group{names: r.addHosts(hosts)})
+}
+
+// NewRecord returns a set for [Reading.AddRecord] with the object's TTL, set identifier and properties.
+func (r *Reading) NewRecord(name, recordType string, values ...string) endpoint.ClaimedRecord {
+	return endpoint.ClaimedRecord{
+		Name: name, Type: recordType, Values: values,
+		SetIdentifier: r.claim.SetIdentifier, TTL: r.claim.TTL, Properties: r.claim.Properties,
+	}
+}
+
+// AddRecord asks for one record set, whose values must be canonical. Its name is checked like a
+// host. Field says where it came from.
+func (r *Reading) AddRecord(record endpoint.ClaimedRecord, field string) {
+	for _, name := range r.addHosts([]Item{{Value: record.Name, Field: field}}) {
+		record.Name = name
+		record.Values = sortedSet(slices.Clone(record.Values))
+		r.claim.Records = append(r.claim.Records, record)
+	}
+}
+
+// Link adds a step to the trace. Broken says why the chain ends there, and is empty if it goes on.
+func (r *Reading) Link(to, broken string) {
+	r.trace.Links = append(r.trace.Links, Link{To: to, Broken: broken})
+}
+
+// GiveUp says that the object asks for nothing, as if a filter had left it out.
+func (r *Reading) GiveUp(why string) { r.trace.Dropped = why }
+
+// NoGrace says that the object's addresses are soon reused, so that its names must not outlast them.
+func (r *Reading) NoGrace() { r.claim.NoGrace = true }
+
+// Refuse says that the object cannot be understood, so that it keeps the records that it has. The
+// problem gives the cause and what to do about it. The first is the one that is told.
+func (r *Reading) Refuse(problem string) {
+	if r.claim.Problem == "" {
+		r.claim.Problem = problem
+	}
+}
+
+// Warn reports a part that is left out while the rest stands. Host is empty unless that is a host.
+func (r *Reading) Warn(host, message string) {
+	warning := endpoint.Warning{Name: fmt.Sprintf("%.300s", host), Message: message}
+	switch count := len(r.claim.Warnings); {
+	case count > maxWarnings || slices.Contains(r.claim.Warnings, warning):
+		return
+	case count == maxWarnings:
+		warning = endpoint.Warning{Message: fmt.Sprintf("more is wrong than the first %d warnings say", maxWarnings)}
+	}
+	r.claim.Warnings = append(r.claim.Warnings, warning)
+}
+
+func (r *Reading) refuseMalformed(cause error) {
+	if cause != nil {
+		r.Refuse(fmt.Sprintf("it does not have the form of a %s: %.300q", r.kind.api.kind, cause))
+	}
+}
+
+func (r *Reading) readTTL() {
+	r.claim.TTL = endpoint.TTL(r.kind.opts.MinTTL / time.Second)
+	found := r.Annotation("ttl")
+	if found.Value == "" {
+		return
+	}
+	ttl, err := parseTTL(found.Value)
+	if err != nil {
+		r.Warn("", fmt.Sprintf("%s: %.100q is ignored: %v", found.Field(), found.Value, err))
+		return
+	}
+	r.claim.TTL = ttl
+}
+
+// propertiesFor returns the object's properties, with the alias if these targets are to be one.
+func (r *Reading) propertiesFor(targets []string) endpoint.ProviderSpecific {
+	isAddress := func(target string) bool { return endpoint.TargetType(target) != endpoint.RecordTypeCNAME }
+	alias := r.kind.opts.PreferAlias && len(targets) > 0 && !slices.ContainsFunc(targets, isAddress)
+	var found Annotation
+	if !r.kind.ignoresProperties {
+		found = r.Annotation("alias")
+	}
+	switch strings.ToLower(found.Value) {
+	case "":
+	case "true":
+		alias = true
+	case "false":
+		alias = false
+	default:
+		r.Warn("", fmt.Sprintf("%s: %.100q is ignored: write true or false", found.Field(), found.Value))
+	}
+	if alias {
+		return r.claim.Properties.With(endpoint.AliasProperty, "true")
+	}
+	return r.claim.Properties
+}

@@ -1,0 +1,64 @@
+package source
+
+import (
+	"fmt"
+	"reflect"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/hostmaster-dns/hostmaster/internal/informer"
+)
+
+// Resource says where the API serves the objects of the Go type O. O is a type of k8s.io/api, or
+// any struct that embeds a TypeMeta and an ObjectMeta and has JSON tags.
+type Resource[O any] struct {
+	// Group is empty for the core group. Kind is as in a manifest, and Plural as in an RBAC rule.
+	Group, Kind, Plural string
+	// Versions are those that O can be read at, best first. The first that is served is used.
+	Versions      []string
+	ClusterScoped bool
+	// List is an empty list of O, for a type that is built into Kubernetes. Such a type is read as
+	// protobuf, and a field that it does not have is an error in a manifest.
+	List runtime.Object
+}
+
+// apiType is a [Resource] without its type parameter.
+type apiType struct {
+	informer.Resource
+	kind          string
+	clusterScoped bool
+	goType        reflect.Type
+}
+
+func (r Resource[O]) apiType() (apiType, error) {
+	if _, ok := any(new(O)).(metav1.Object); !ok || r.Kind == "" || r.Plural == "" || len(r.Versions) == 0 {
+		return apiType{}, fmt.Errorf("the Resource of %T needs a Kind, a Plural, Versions and a type that embeds an ObjectMeta", new(O))
+	}
+	t := apiType{kind: r.Kind, clusterScoped: r.ClusterScoped, goType: reflect.TypeFor[O]()}
+	t.Resource = informer.Resource{
+		Group: r.Group, Plural: r.Plural, Versions: r.Versions,
+		New: func() metav1.Object { return any(new(O)).(metav1.Object) },
+	}
+	if r.List != nil {
+		t.NewList = r.List.DeepCopyObject
+	}
+	return t, nil
+}
+
+func (t *apiType) builtIn() bool { return t.NewList != nil }
+
+// shallowCopy returns a copy whose fields can be replaced. Its maps and slices are still shared.
+func (t *apiType) shallowCopy(object metav1.Object) metav1.Object {
+	copied := t.New()
+	reflect.ValueOf(copied).Elem().Set(reflect.ValueOf(object).Elem())
+	return copied
+}
+
+// keyOf returns namespace/name, or the name alone if there is no namespace.
+func keyOf(namespace, name string) string {
+	if namespace == "" {
+		return name
+	}
+	return namespace + "/" + name
+}
