@@ -22,7 +22,7 @@ func bindCompat(set *flagSet) {
 		resolve-service-load-balancer-hostname traefik-disable-new traefik-enable-legacy`,
 		`compatibility connector-source-server crd-source-apiversion crd-source-kind gateway-label-filter gateway-name
 		gateway-namespace openshift-router-name pod-source-domain skipper-routegroup-groupversion`,
-		`fqdn-target-template gloo-namespace service-type-filter target-template unstructured-resource`)
+		`gloo-namespace service-type-filter unstructured-resource`)
 	ignore("It is for a provider or registry that is not built in, and choosing that one stops the start.",
 		`aws-sd-service-cleanup godaddy-api-ote ns1-ignoressl oci-auth-instance-principal ovh-enable-cname-relative
 		pihole-tls-skip-verify`,

@@ -66,6 +66,10 @@ func (f *sourceFlags) bind(set *flagSet) {
 	s.Flag("ignore-hostname-annotation", "Take no names from the hostname annotation.").BoolVar(&o.IgnoreHostnameAnnotation)
 	s.Flag("fqdn-template", "A Go template that names an Ingress that has no names, such as {{.Name}}.{{.Namespace}}.example.com.").
 		PlaceHolder("TEMPLATE").StringsVar(&o.FQDNTemplates)
+	s.Flag("target-template", "A Go template that prints targets, for the sources whose page names it.").
+		PlaceHolder("TEMPLATE").StringsVar(&o.TargetTemplates)
+	s.Flag("fqdn-target-template", "A Go template that prints HOST:TARGET pairs, for the sources whose page names it.").
+		PlaceHolder("TEMPLATE").StringsVar(&o.FQDNTargetTemplates)
 	s.Flag("combine-fqdn-annotation", "Add the names of --fqdn-template to every Ingress.").BoolVar(&o.CombineFQDNAnnotation)
 
 	s = set.Section(sectionTargets)
