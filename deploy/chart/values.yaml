@@ -35,6 +35,9 @@ txtSuffix: ""
 interval: ""
 logLevel: ""
 logFormat: ""
+# Which namespaces may claim the names at or below a domain, such as {shop.example.com: [shop]}.
+# Domains that are not listed stay open to all.
+domainOwners: {}
 # Any other flags: a list such as [--min-ttl=1m], or a map such as {min-ttl: 1m, dry-run: true}.
 extraArgs: null
 

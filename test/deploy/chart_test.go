@@ -161,6 +161,16 @@ func TestValuesBecomeArguments(t *testing.T) {
 	assert.Empty(t, spec.Containers[1].VolumeMounts, "the plugin does not get our files")
 }
 
+func TestDomainOwnersBecomeArguments(t *testing.T) {
+	t.Parallel()
+	spec := pod(t, "dns", minimal, `--set-json=domainOwners={"shop.example.com": ["shop", "shop-staging"], "example.com": "platform"}`)
+	assert.Subset(t, spec.Containers[0].Args, []string{"--domain-owner=example.com=platform", "--domain-owner=shop.example.com=shop,shop-staging"})
+
+	output, err := helm(t, "template", chart, "--kube-version=1.34.0", minimal, `--set-json=domainOwners={"example.com": []}`)
+	require.Error(t, err, "a domain without owners")
+	assert.Contains(t, output, "domainOwners")
+}
+
 func TestTrustedNamespacesBecomeArguments(t *testing.T) {
 	t.Parallel()
 	documents := render(t, "dns", minimal, "--set=notify.enabled=true,notify.trustedNamespaces={ops,*},notify.noCrossNamespaceRefs=true")

@@ -14,6 +14,11 @@
 {{- if include "hostmaster.namespaced" . -}}
 {{- $_ := set $flags "namespace" (default .Release.Namespace $v.namespaces) -}}
 {{- end -}}
+{{- $owners := list -}}
+{{- range $domain, $namespaces := $v.domainOwners -}}
+{{- $owners = append $owners (printf "%s=%s" $domain (join "," $namespaces)) -}}
+{{- end -}}
+{{- $_ := set $flags "domain-owner" $owners -}}
 {{- if $v.serveDNS.enabled -}}
 {{- $_ := merge $flags (dict "serve-dns" ":5353" "inmemory-zone" $v.serveDNS.zones "serve-dns-nameserver" $v.serveDNS.nameServers) -}}
 {{- end -}}
