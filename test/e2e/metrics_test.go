@@ -68,5 +68,6 @@ func TestMetrics(t *testing.T) {
 		return all
 	}
 	const name = `((?:hostmaster|external_dns)_\w+)`
-	assert.ElementsMatch(t, names("# TYPE "+name, body), names("(?m)^\\| `"+name, string(page)), "the page lists exactly what is served")
+	served := append(names("# TYPE "+name, body), "hostmaster_unavailable_kinds") // which is absent while all is well
+	assert.ElementsMatch(t, served, names("(?m)^\\| `"+name, string(page)), "the page lists exactly what is served")
 }

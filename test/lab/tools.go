@@ -33,6 +33,7 @@ func originOf(tool string) (origin, bool) {
 		"named-checkconf": {debian: "bind9-utils"},
 		"knotd":           {debian: "knot"},
 		"pdns_server":     {debian: "pdns-server pdns-backend-sqlite3"},
+		"promtool":        {debian: "prometheus"},
 		"skopeo":          {debian: "skopeo"},
 		"umoci":           {debian: "umoci"},
 		"sqlite3":         {debian: "sqlite3"},

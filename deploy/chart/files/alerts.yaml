@@ -9,7 +9,7 @@ groups:
           severity: critical
         annotations:
           summary: No replica is writing to DNS.
-          description: Records stay as they are, and changes to Ingresses wait. Look at the Pods and their Lease.
+          description: Records stay as they are, and changes wait. Look at the Pods and their Lease.
       - alert: HostmasterZoneFailing
         expr: max by (namespace, job) (hostmaster_zones{job="hostmaster",state="failing"}) > 0
         for: 15m
@@ -18,6 +18,14 @@ groups:
         annotations:
           summary: "{{ $value }} zones cannot be read or written."
           description: The leader's log names each zone and gives the provider's answer.
+      - alert: HostmasterKindUnavailable
+        expr: max by (namespace, job, kind) (hostmaster_unavailable_kinds{job="hostmaster"}) > 0
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: "Objects of the kind {{ $labels.kind }} cannot be read, or their watch is lost."
+          description: Their records stay as they are, and their changes wait. The log gives the API server's answer.
       - alert: HostmasterSyncStale
         expr: >-
           hostmaster_leader{job="hostmaster"} == 1
@@ -27,7 +35,7 @@ groups:
           severity: warning
         annotations:
           summary: The leader has completed no sync for over an hour, or none at all.
-          description: It may be unable to list the zones or the Ingresses. Its log says which.
+          description: It may be unable to list the zones, or to watch a kind of object. Its log says which.
       - alert: HostmasterDeletionsHeld
         expr: max by (namespace, job) (hostmaster_held_deletions{job="hostmaster"}) > 0
         for: 15m
@@ -45,7 +53,7 @@ groups:
           severity: warning
         annotations:
           summary: "{{ $value }} names are not as asked, for the reason {{ $labels.reason }}."
-          description: Each of their Ingresses has a Warning Event with the cause.
+          description: Each of their objects has a Warning Event with the cause.
       - alert: HostmasterPublicationSlow
         expr: >-
           histogram_quantile(0.9, sum by (namespace, job, le) (rate(hostmaster_publication_seconds_bucket{job="hostmaster"}[15m]))) > 30

@@ -54,6 +54,10 @@ func (g gauges) Collect(out chan<- prometheus.Metric) {
 	zones := s.family("hostmaster_zones", "Zones in use.", "state")
 	zones(stats.Zones-stats.FailingZones, "ok")
 	zones(stats.FailingZones, "failing")
+	unavailable := s.family("hostmaster_unavailable_kinds", "1 for each kind that cannot be read, or whose watch is lost.", "kind")
+	for _, kind := range stats.UnavailableKinds {
+		unavailable(1, strings.ToLower(kind))
+	}
 	leader := s.family("hostmaster_leader", "1 if this replica is the one that writes.")
 	if stats.Leading {
 		leader(1)

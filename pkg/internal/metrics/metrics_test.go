@@ -40,6 +40,12 @@ func TestInvalidObjectsAreCountedByKind(t *testing.T) {
 	}
 }
 
+func TestAnUnavailableKindIsShown(t *testing.T) {
+	registry := prometheus.NewRegistry()
+	New(registry, Options{}).Watch(fixedLoop{stats: controller.Stats{UnavailableKinds: []string{"HTTPProxy"}}})
+	assert.Contains(t, scraped(registry), `hostmaster_unavailable_kinds{kind="httpproxy"} 1`)
+}
+
 func TestFailedListingsOfEveryKindAreSourceErrors(t *testing.T) {
 	server := httptest.NewServer(http.NotFoundHandler())
 	defer server.Close()
