@@ -68,7 +68,12 @@ func eventCases() map[string]func(w *world) string {
 		"Invalid":       with("no..good", annotated(cart, "target", "no..good")),
 		"Ignored":       with("ttl", annotated(cart, "ttl", "soon")),
 		"NoZone":        with("cart.example.net: .*no zone", web("shop/cart", "cart.example.net", "192.0.2.10")),
-		"Refused":       with("a_b.example.com: .*REFUSED", annotated(cart, "hostname", "a_b.example.com")),
+		"Refused":       with("a_b.example.com: the provider did not take", annotated(cart, "hostname", "a_b.example.com")),
+		"NotPermitted":  with("_dmarc.example.com: ", annotated(cart, "hostname", "_dmarc.example.com")),
+		"SharedOwner": func(w *world) string {
+			w.use("!--txt-owner-id")
+			return with(host+": .*--txt-owner-id", cart, foreign, withTTL(300, markOf("default", "a-"+host, "ingress/x/y")))(w)
+		},
 		"NameTaken": func(w *world) string {
 			w.put(web("blog/posts", host, "192.0.2.11"))
 			w.once(0)
@@ -121,7 +126,7 @@ func eventCases() map[string]func(w *world) string {
 
 // allReasons reads the reasons from the code, so that a new one cannot go without a case.
 func allReasons(t *testing.T) (reasons []string) {
-	for _, path := range []string{"../../pkg/plan/reason.go", "../../pkg/controller/report.go"} {
+	for _, path := range []string{"../../pkg/plan/reason.go", "../../pkg/controller/report.go", "../../pkg/controller/internal/problems/reasons.go"} {
 		code, err := os.ReadFile(path)
 		require.NoError(t, err)
 		for _, match := range regexp.MustCompile(`Reason = "(\w+)"`).FindAllStringSubmatch(string(code), -1) {
@@ -135,8 +140,10 @@ func allReasons(t *testing.T) (reasons []string) {
 func TestEventsGiveEveryReason(t *testing.T) {
 	t.Parallel()
 	cases := eventCases()
+	// The first two are about no Ingress, and an Ingress asks only for types that every zone carries.
+	notOfAnIngress := []string{"Stray", "SourceUnavailable", "UnsupportedType"}
 	for _, reason := range allReasons(t) {
-		if reason != "SharedOwner" { // which is about a record that no Ingress wants
+		if !slices.Contains(notOfAnIngress, reason) {
 			assert.Contains(t, cases, reason)
 		}
 	}
@@ -182,18 +189,18 @@ func TestEventsAreNotMadeWithoutNews(t *testing.T) {
 	w.once(1, "--events-emit=Everything").says("--events-emit", "Everything")
 }
 
-func TestEventsNeedOneRight(t *testing.T) {
+func TestEventsNeedOnePermission(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, startBIND(t))
 	w.put(web("shop/cart", "cart.example.com a.example.net b.example.net", "192.0.2.10"))
 	shop := w.real("shop")
-	for name, rights := range map[string][]apiserver.Right{
+	for name, permissions := range map[string][]apiserver.Right{
 		"reader": nil, "writer": {{Namespace: shop, Group: "events.k8s.io", Resource: "events", Verbs: []string{"create"}}},
 	} {
-		account, err := w.cluster.ServiceAccount(t.Context(), shop, name, append(rights, apiserver.ReadIngresses(shop))...)
+		account, err := w.cluster.ServiceAccount(t.Context(), shop, name, append(permissions, apiserver.ReadIngresses(shop))...)
 		require.NoError(t, err)
 		p := w.once(0, "--kubeconfig="+account.Kubeconfig, "--namespace=shop")
-		assert.Equal(t, 1-len(rights), p.count("Cannot create Events"), name)
+		assert.Equal(t, 1-len(permissions), p.count("Cannot create Events"), name)
 		w.want("cart.example.com A 192.0.2.10")
 	}
 	assert.Len(t, w.kubeEvents("shop/cart"), 2)

@@ -47,7 +47,7 @@ groups:
       - alert: HostmasterNamesNotPublished
         expr: >-
           max by (namespace, job, reason)
-          (hostmaster_problems{job="hostmaster",reason=~"Refused|Contested|NameTaken|NotOwned|OtherOwner|CNAMEConflict|Invalid"}) > 0
+          (hostmaster_problems{job="hostmaster",reason=~"Refused|Contested|NameTaken|NotOwned|OtherOwner|CNAMEConflict|Invalid|NotPermitted|UnsupportedType"}) > 0
         for: 30m
         labels:
           severity: warning
