@@ -12,15 +12,15 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/notify/internal/cluster"
 )
 
-func (c *Controller) watchAlerts() (err error) {
-	c.alerts, err = newReconciler(c, &v1.Alert{}, kind[*v1.Alert]{
+func (c *Controller) watchAlerts() {
+	c.alerts = newReconciler(c, kind[*v1.Alert]{
 		resource: "alerts",
+		empty:    func() *v1.Alert { return &v1.Alert{} },
 		status:   func(a *v1.Alert) v1.ReceiverStatus { return v1.ReceiverStatus{Status: a.Status} },
 		uses:     func(a *v1.Alert) []*v1.LocalReference { return []*v1.LocalReference{&a.Spec.ProviderRef} },
 		changed:  c.alertChanged,
 		check:    c.checkAlert,
 	})
-	return err
 }
 
 // alertChanged puts an Alert in force without waiting for a worker.

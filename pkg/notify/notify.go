@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net"
 	"sync"
@@ -17,6 +18,7 @@ import (
 	"github.com/sirupsen/logrus"
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
 
@@ -63,12 +65,12 @@ type Controller struct {
 
 // New returns a controller for the cluster. It sends no request.
 func New(config *rest.Config, options Options) (*Controller, error) {
-	client, err := cluster.New(config, options.Namespace)
-	if err != nil {
-		return nil, err
-	}
 	if options.Log == nil {
 		options.Log = &logrus.Logger{Out: io.Discard, Level: logrus.PanicLevel}
+	}
+	client, err := cluster.New(config, options.Namespace, options.Log)
+	if err != nil {
+		return nil, err
 	}
 	warnings, err := cluster.NewWarnings(client, options.Log)
 	if err != nil {
@@ -84,13 +86,15 @@ func New(config *rest.Config, options Options) (*Controller, error) {
 	if options.DisableSecretWatch {
 		secretChanged = nil
 	}
-	if c.secrets, err = cluster.NewSecrets(client, options.CacheSecrets, secretChanged); err != nil {
+	c.secrets = cluster.NewSecrets(client, options.CacheSecrets, secretChanged)
+	c.metrics, err = newMetrics(options.Metrics, c.outbox)
+	if err != nil {
 		return nil, err
 	}
-	if c.metrics, err = newMetrics(options.Metrics, c.outbox); err != nil {
-		return nil, err
-	}
-	return c, errors.Join(c.watchAlerts(), c.watchProviders(), c.watchReceivers())
+	c.watchAlerts()
+	c.watchProviders()
+	c.watchReceivers()
+	return c, nil
 }
 
 // Ready returns nil while both servers listen and know every Alert, Provider and Receiver.
@@ -150,24 +154,17 @@ func (c *Controller) startBackground(ctx context.Context) (stop func()) {
 
 // start returns when the controller is ready.
 func (c *Controller) start(ctx context.Context) error {
-	for _, resource := range []string{c.alerts.resource, c.providers.resource, c.receivers.resource} {
-		if err := c.client.Check(ctx, resource); err != nil {
-			return err
-		}
-	}
-	if err := c.secrets.Check(ctx); err != nil {
-		return err
-	}
-	for _, run := range []func(context.Context){
-		c.alerts.informer.RunWithContext, c.providers.informer.RunWithContext, c.receivers.informer.RunWithContext,
-		c.secrets.Run, c.warnings.Run,
-	} {
+	for _, run := range []func(context.Context){c.alerts.watch.Run, c.providers.watch.Run, c.receivers.watch.Run, c.secrets.Run, c.warnings.Run} {
 		c.background(run)
 	}
-	if err := await(ctx, func() bool {
-		return c.alerts.synced() && c.providers.synced() && c.receivers.synced() && c.secrets.HasSynced()
-	}); err != nil {
-		return err
+	for _, synced := range []func(context.Context) error{c.alerts.watch.Synced, c.providers.watch.Synced, c.receivers.watch.Synced, c.secrets.Synced} {
+		err := synced(ctx)
+		if apierrors.IsNotFound(err) {
+			return fmt.Errorf("apply the CRDs in deploy/crds: %w", err)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	for range max(c.options.Concurrent, 1) {
 		c.background(c.alerts.work)
@@ -175,7 +172,7 @@ func (c *Controller) start(ctx context.Context) error {
 		c.background(c.receivers.work)
 	}
 	c.background(c.followLease)
-	if err := await(ctx, func() bool { return c.hooks.cover(c.receivers.informer.GetStore().ListKeys()) }); err != nil {
+	if err := await(ctx, func() bool { return c.hooks.cover(c.receivers.watch.Keys()) }); err != nil {
 		return err
 	}
 	c.ready.Store(true)

@@ -14,9 +14,10 @@ import (
 // a refusal that another replica met stays out of the status.
 const identityInterval = time.Minute
 
-func (c *Controller) watchProviders() (err error) {
-	c.providers, err = newReconciler(c, &v1.Provider{}, kind[*v1.Provider]{
+func (c *Controller) watchProviders() {
+	c.providers = newReconciler(c, kind[*v1.Provider]{
 		resource: "providers",
+		empty:    func() *v1.Provider { return &v1.Provider{} },
 		status:   func(p *v1.Provider) v1.ReceiverStatus { return v1.ReceiverStatus{Status: p.Status} },
 		uses: func(p *v1.Provider) []*v1.LocalReference {
 			return []*v1.LocalReference{p.Spec.SecretRef, p.Spec.CertSecretRef, p.Spec.ProxySecretRef}
@@ -24,7 +25,6 @@ func (c *Controller) watchProviders() (err error) {
 		changed: c.providerChanged,
 		check:   c.checkProvider,
 	})
-	return err
 }
 
 func (c *Controller) providerChanged(before, after *v1.Provider) {

@@ -12,15 +12,15 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/notify/internal/hook"
 )
 
-func (c *Controller) watchReceivers() (err error) {
-	c.receivers, err = newReconciler(c, &v1.Receiver{}, kind[*v1.Receiver]{
+func (c *Controller) watchReceivers() {
+	c.receivers = newReconciler(c, kind[*v1.Receiver]{
 		resource: "receivers",
+		empty:    func() *v1.Receiver { return &v1.Receiver{} },
 		status:   func(r *v1.Receiver) v1.ReceiverStatus { return r.Status },
 		uses:     func(r *v1.Receiver) []*v1.LocalReference { return []*v1.LocalReference{&r.Spec.SecretRef} },
 		check:    c.checkReceiver,
 		gone:     func(key string) { c.hooks.set(key, nil) },
 	})
-	return err
 }
 
 // checkReceiver also puts the Receiver in service on this replica.

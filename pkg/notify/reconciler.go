@@ -9,29 +9,18 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/tools/cache"
 	"k8s.io/client-go/util/workqueue"
 
 	v1 "github.com/hostmaster-dns/hostmaster/pkg/notify/api/v1"
 	"github.com/hostmaster-dns/hostmaster/pkg/notify/internal/cluster"
 )
 
-const (
-	defaultInterval = 10 * time.Minute
-	usesIndex       = "uses"
-)
+const defaultInterval = 10 * time.Minute
 
-// resource is a pointer to an Alert, Provider or Receiver.
-type resource interface {
-	comparable
-	metav1.Object
-	runtime.Object
-}
-
-// kind is what differs between the reconcilers.
-type kind[T resource] struct {
+// kind is what differs between the reconcilers of Alerts, Providers and Receivers.
+type kind[T cluster.Object] struct {
 	resource string
+	empty    func() T
 	// status returns an object's status in the widest of the three forms.
 	status func(T) v1.ReceiverStatus
 	// uses returns what an object depends on in its namespace. Entries may be nil.
@@ -44,45 +33,33 @@ type kind[T resource] struct {
 }
 
 // reconciler keeps the statuses of one kind of resource.
-type reconciler[T resource] struct {
+type reconciler[T cluster.Object] struct {
 	kind[T]
 	controller *Controller
-	informer   cache.SharedIndexInformer
-	synced     func() bool
+	watch      *cluster.Watch[T]
+	users      userIndex
 	queue      workqueue.TypedRateLimitingInterface[string]
-	// written holds the last result written for each key, which the informer may not have shown yet.
+	// written holds the last result written for each key, which the watch may not have shown yet.
 	written sync.Map
 }
 
-func newReconciler[T resource](c *Controller, example T, k kind[T]) (*reconciler[T], error) {
-	r := &reconciler[T]{
-		kind: k, controller: c, informer: c.client.Informer(k.resource, example),
-		queue: workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[string](250*time.Millisecond, 30*time.Second)),
-	}
-	err := r.informer.AddIndexers(cache.Indexers{usesIndex: func(item any) (keys []string, _ error) {
-		for _, reference := range k.uses(item.(T)) {
-			if reference != nil {
-				keys = append(keys, item.(T).GetNamespace()+"/"+reference.Name)
-			}
-		}
-		return keys, nil
-	}})
-	if err != nil {
-		return nil, err
-	}
-	registration, err := r.informer.AddEventHandler(cluster.OnChange(r.onChange))
-	if err != nil {
-		return nil, err
-	}
-	r.synced = registration.HasSynced
-	return r, nil
+func newReconciler[T cluster.Object](c *Controller, k kind[T]) *reconciler[T] {
+	backoff := workqueue.NewTypedItemExponentialFailureRateLimiter[string](250*time.Millisecond, 30*time.Second)
+	r := &reconciler[T]{kind: k, controller: c, queue: workqueue.NewTypedRateLimitingQueue(backoff)}
+	r.watch = cluster.WatchOurs(c.client, k.resource, k.empty, r.onChange)
+	return r
 }
 
 func (r *reconciler[T]) onChange(before, after T) {
+	var none T
+	if after == none {
+		r.users.set(cluster.Key(before), nil)
+	} else {
+		r.users.set(cluster.Key(after), r.usedKeys(after))
+	}
 	if r.changed != nil {
 		r.changed(before, after)
 	}
-	var none T
 	switch {
 	case after == none:
 		r.queue.Add(cluster.Key(before))
@@ -95,22 +72,26 @@ func requestedAt(object metav1.Object) string {
 	return object.GetAnnotations()[v1.RequestedAtAnnotation]
 }
 
-// get returns an object of the cache, which must not be changed, or nil.
-func (r *reconciler[T]) get(key string) T {
-	item, _, _ := r.informer.GetStore().GetByKey(key)
-	object, _ := item.(T)
-	return object
+func (r *reconciler[T]) usedKeys(object T) (keys []string) {
+	for _, reference := range r.uses(object) {
+		if reference != nil {
+			keys = append(keys, object.GetNamespace()+"/"+reference.Name)
+		}
+	}
+	return keys
 }
 
+// get returns an object of the cache, which must not be changed, or nil.
+func (r *reconciler[T]) get(key string) T { return r.watch.Get(key) }
+
 func (r *reconciler[T]) enqueueAll() {
-	for _, key := range r.informer.GetStore().ListKeys() {
+	for _, key := range r.watch.Keys() {
 		r.queue.Add(key)
 	}
 }
 
 func (r *reconciler[T]) enqueueUsersOf(used string) {
-	keys, _ := r.informer.GetIndexer().IndexKeys(usesIndex, used) // fails only for an unknown index
-	for _, key := range keys {
+	for _, key := range r.users.of(used) {
 		r.queue.Add(key)
 	}
 }

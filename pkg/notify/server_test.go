@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -78,6 +79,24 @@ func TestOversizedAndSlowRequests(t *testing.T) {
 			})
 		}
 	}
+}
+
+func TestABusyAPIServerDoesNotStopTheStart(t *testing.T) {
+	w := newTenant(t)
+	w.alertAll()
+	var requests atomic.Int32
+	config := rest.CopyConfig(restricted)
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
+		return roundTripper(func(r *http.Request) (*http.Response, error) {
+			if strings.HasSuffix(r.URL.Path, "/alerts") && requests.Add(1) <= 3 {
+				return &http.Response{StatusCode: http.StatusServiceUnavailable, Header: http.Header{}, Body: http.NoBody}, nil
+			}
+			return next.RoundTrip(r)
+		})
+	})
+	w.useStandby(config, notify.Options{})
+	w.emit("web", "down")
+	w.letters(1, "down")
 }
 
 func TestAMissingPermissionStopsTheStart(t *testing.T) {

@@ -6,21 +6,19 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"time"
 
+	"github.com/sirupsen/logrus"
 	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/apimachinery/pkg/types"
 	expiring "k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/cache"
 
 	v1 "github.com/hostmaster-dns/hostmaster/pkg/notify/api/v1"
 )
@@ -33,6 +31,7 @@ type Client struct {
 	// Kinds finds the resource of a kind.
 	Kinds *Kinds
 
+	log                   logrus.FieldLogger
 	namespace             string
 	ours, secrets, events *rest.RESTClient
 	// watched and touched are the metadata of the objects of Alerts, and of those of Receivers.
@@ -43,9 +42,9 @@ type Client struct {
 }
 
 // New returns a client whose watches cover namespace, or all if it is empty. It sends no request.
-func New(config *rest.Config, namespace string) (*Client, error) {
+func New(config *rest.Config, namespace string, log logrus.FieldLogger) (*Client, error) {
 	scheme := runtime.NewScheme()
-	scheme.AddKnownTypes(corev1.SchemeGroupVersion, &corev1.Secret{}, &corev1.SecretList{})
+	scheme.AddKnownTypes(corev1.SchemeGroupVersion, &corev1.Secret{})
 	metav1.AddToGroupVersion(scheme, corev1.SchemeGroupVersion)
 	if err := errors.Join(v1.AddToScheme(scheme), authorizationv1.AddToScheme(scheme), metav1.AddMetaToScheme(scheme)); err != nil {
 		return nil, err
@@ -66,46 +65,11 @@ func New(config *rest.Config, namespace string) (*Client, error) {
 	}
 	core := func() *rest.RESTClient { return restFor("/api", corev1.SchemeGroupVersion) }
 	c := &Client{
-		Kinds: newKinds(core()), namespace: namespace,
+		Kinds: newKinds(core()), namespace: namespace, log: log,
 		ours: restFor("/apis", v1.GroupVersion()), secrets: core(), events: core(), watched: core(), touched: core(),
 		reviews: restFor("/apis", authorizationv1.SchemeGroupVersion), permissions: expiring.NewExpiring(),
 	}
 	return c, err
-}
-
-// Informer returns a new informer on one of our resources, such as "alerts".
-func (c *Client) Informer(resource string, example runtime.Object) cache.SharedIndexInformer {
-	return c.informer(c.ours, resource, example)
-}
-
-func (c *Client) informer(client rest.Interface, resource string, example runtime.Object) cache.SharedIndexInformer {
-	source := cache.NewListWatchFromClient(client, resource, c.namespace, fields.Everything())
-	informer := cache.NewSharedIndexInformer(source, example, 0, cache.Indexers{})
-	_ = informer.SetTransform(func(item any) (any, error) { // fails only on a running informer
-		if object, ok := item.(metav1.Object); ok {
-			object.SetManagedFields(nil)
-			delete(object.GetAnnotations(), corev1.LastAppliedConfigAnnotation)
-		}
-		return item, nil
-	})
-	return informer
-}
-
-// Check says why one of our resources cannot be listed, which an informer would retry for ever.
-func (c *Client) Check(ctx context.Context, resource string) error {
-	err := c.probe(ctx, c.ours, resource)
-	if apierrors.IsNotFound(err) {
-		return fmt.Errorf("the cluster has no %s.%s; apply the CRDs in deploy/crds", resource, v1.Group)
-	}
-	return err
-}
-
-func (c *Client) probe(ctx context.Context, client rest.Interface, resource string) error {
-	err := client.Get().Namespace(c.namespace).Resource(resource).Param("limit", "1").Timeout(requestTimeout).Do(ctx).Error()
-	if err != nil {
-		return fmt.Errorf("cannot list %s: %w", resource, err)
-	}
-	return nil
 }
 
 // Lasting reports whether an error is the API server's answer, as opposed to its absence.

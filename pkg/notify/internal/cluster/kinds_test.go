@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sirupsen/logrus"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"k8s.io/client-go/rest"
@@ -37,7 +38,7 @@ func TestAKindThatSeveralGroupsHave(t *testing.T) {
 	serve("/apis", "groups", groups)
 	server := httptest.NewServer(mux)
 	defer server.Close()
-	client, err := New(&rest.Config{Host: server.URL, QPS: -1}, "")
+	client, err := New(&rest.Config{Host: server.URL, QPS: -1}, "", logrus.New())
 	require.NoError(t, err)
 
 	for _, c := range []struct{ apiVersion, kind, group string }{

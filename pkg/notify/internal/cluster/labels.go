@@ -33,8 +33,8 @@ type Labels struct {
 }
 
 type labelWatch struct {
-	kind   Kind
-	synced <-chan struct{}
+	kind    Kind
+	objects *Watch[*metav1.PartialObjectMetadata]
 
 	mu      sync.RWMutex
 	living  map[string]map[string]string
@@ -95,12 +95,10 @@ func (l *Labels) watch(ctx context.Context, apiVersion, name string) (*labelWatc
 			return nil, fmt.Errorf("matchLabels needs the RBAC permission to list and watch %s: %w", kind.GroupResource(), err)
 		}
 	}
-	select {
-	case <-w.synced:
-		return w, nil
-	case <-ctx.Done():
-		return nil, fmt.Errorf("reading the labels of %s: %w", w.kind.GroupResource(), ctx.Err())
+	if err := w.objects.Synced(ctx); err != nil {
+		return nil, fmt.Errorf("reading the labels of %s: %w", w.kind.GroupResource(), err)
 	}
+	return w, nil
 }
 
 func groupKind(group, name string) schema.GroupKind {
@@ -120,12 +118,8 @@ func (l *Labels) start(ctx context.Context, kind Kind) (*labelWatch, error) {
 	if refusal, ok := l.refusals.Get(kind); ok {
 		return nil, refusal.(error)
 	}
-	namespace := l.client.namespace
-	if !kind.Namespaced {
-		namespace = ""
-	}
-	source := objects{l.client.watched, kind.GroupVersionResource, namespace}.source("")
-	if _, err := source.ListWithContext(ctx, metav1.ListOptions{Limit: 1}); err != nil {
+	// A watch never gives up, so none is started on a kind that may not be read.
+	if _, err := l.client.metadataOf(kind, "").Any(ctx); err != nil {
 		if Lasting(err) {
 			l.refusals.Set(kind, err, discoveryLife)
 		}
@@ -137,13 +131,9 @@ func (l *Labels) start(ctx context.Context, kind Kind) (*labelWatch, error) {
 	key := groupKind(kind.Group, kind.Name)
 	if l.watches[key] == nil {
 		w := &labelWatch{kind: kind, living: map[string]map[string]string{}, deleted: expiring.NewExpiring()}
-		_, informer := cache.NewInformerWithOptions(cache.InformerOptions{
-			ListerWatcher: source, ObjectType: &metav1.PartialObjectMetadata{},
-			Transform: onlyLabels, Handler: OnChange(w.changed),
-		})
-		w.synced = informer.HasSyncedChecker().Done()
+		w.objects = l.client.watchLabels(kind, "", w.changed)
 		l.watches[key] = w
-		l.background(informer.RunWithContext)
+		l.background(w.objects.Run)
 	}
 	return l.watches[key], nil
 }

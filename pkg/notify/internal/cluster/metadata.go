@@ -7,9 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/cache"
 )
 
 // objects reaches the metadata of one resource's objects, of whatever kind.
@@ -43,26 +41,6 @@ func (o objects) patch(ctx context.Context, name string, merge []byte) error {
 	return o.request(o.client.Patch(types.MergePatchType), "").Name(name).Body(merge).Timeout(requestTimeout).Do(ctx).Error()
 }
 
-// source lists and watches the objects that a label selector picks.
-func (o objects) source(selector string) *cache.ListWatch {
-	return &cache.ListWatch{
-		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-			options.LabelSelector = selector
-			return o.request(o.client.Get(), "List").VersionedParams(&options, metav1.ParameterCodec).Timeout(requestTimeout).Do(ctx).Get()
-		},
-		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			options.LabelSelector, options.Watch = selector, true
-			return o.request(o.client.Get(), "").VersionedParams(&options, metav1.ParameterCodec).Watch(ctx)
-		},
-	}
-}
-
-// onlyLabels is a transform that drops all of an object's metadata but its name and labels.
-func onlyLabels(item any) (any, error) {
-	if object, ok := item.(*metav1.PartialObjectMetadata); ok {
-		object.ObjectMeta = metav1.ObjectMeta{
-			Namespace: object.Namespace, Name: object.Name, ResourceVersion: object.ResourceVersion, Labels: object.Labels,
-		}
-	}
-	return item, nil
+func (o objects) list(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+	return o.request(o.client.Get(), "List").VersionedParams(&options, metav1.ParameterCodec).Timeout(requestTimeout).Do(ctx).Get()
 }

@@ -7,9 +7,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/client-go/tools/cache"
 
+	"github.com/hostmaster-dns/hostmaster/internal/informer"
 	v1 "github.com/hostmaster-dns/hostmaster/pkg/notify/api/v1"
 	"github.com/hostmaster-dns/hostmaster/pkg/notify/internal/secret"
 )
@@ -17,55 +18,63 @@ import (
 // Secrets reads Secrets, from the API server each time or from a cache of them all.
 type Secrets struct {
 	client *Client
-	cached bool
-	// informer is the cache, or else a watch on the names of labelled Secrets, or else nil.
-	informer cache.SharedIndexInformer
+	// At most one of these is set. labelled follows only the names of Secrets with [v1.WatchLabel].
+	cache    *Watch[*corev1.Secret]
+	labelled *Watch[*metav1.PartialObjectMetadata]
 }
 
 // NewSecrets returns a reader that calls changed, unless it is nil, with namespace/name whenever a
 // Secret that has [v1.WatchLabel] changes.
-func NewSecrets(client *Client, cached bool, changed func(key string)) (*Secrets, error) {
-	s := &Secrets{client: client, cached: cached}
+func NewSecrets(client *Client, cached bool, changed func(key string)) *Secrets {
+	s := &Secrets{client: client}
 	switch {
 	case cached:
-		s.informer = client.informer(client.secrets, "secrets", &corev1.Secret{})
+		s.cache = newWatch(client, informer.Collection{
+			Client:    client.secrets,
+			Namespace: client.namespace,
+			Resource: informer.Resource{
+				Plural: "secrets", Versions: []string{"v1"},
+				New:     func() metav1.Object { return &corev1.Secret{} },
+				NewList: func() runtime.Object { return &corev1.SecretList{} },
+			},
+		}, dropCopies, ifLabelled[*corev1.Secret](changed))
 	case changed != nil:
-		names := objects{client.watched, corev1.SchemeGroupVersion.WithResource("secrets"), client.namespace}
-		source := names.source(v1.WatchLabel + "=" + v1.WatchEnabled)
-		s.informer = cache.NewSharedIndexInformer(source, &metav1.PartialObjectMetadata{}, 0, cache.Indexers{})
-		_ = s.informer.SetTransform(onlyLabels) // fails only on a running informer
+		kind := Kind{GroupVersionResource: corev1.SchemeGroupVersion.WithResource("secrets"), Namespaced: true}
+		s.labelled = client.watchLabels(kind, v1.WatchLabel+"="+v1.WatchEnabled, ifLabelled[*metav1.PartialObjectMetadata](changed))
 	}
-	if changed == nil {
-		return s, nil
-	}
-	_, err := s.informer.AddEventHandler(OnChange(func(before, after metav1.Object) {
-		for _, object := range []metav1.Object{before, after} {
-			if object != nil && object.GetLabels()[v1.WatchLabel] == v1.WatchEnabled {
+	return s
+}
+
+// ifLabelled passes on the changes to a Secret that has [v1.WatchLabel], or had it until then.
+func ifLabelled[T Object](changed func(key string)) func(before, after T) {
+	return func(before, after T) {
+		var none T
+		for _, object := range []T{before, after} {
+			if changed != nil && object != none && object.GetLabels()[v1.WatchLabel] == v1.WatchEnabled {
 				changed(Key(object))
 				return
 			}
 		}
-	}))
-	return s, err
-}
-
-// Check says why the cache could not be filled.
-func (s *Secrets) Check(ctx context.Context) error {
-	if !s.cached {
-		return nil
 	}
-	return s.client.probe(ctx, s.client.secrets, "secrets")
 }
 
 // Run watches until ctx ends.
 func (s *Secrets) Run(ctx context.Context) {
-	if s.informer != nil {
-		s.informer.RunWithContext(ctx)
+	switch {
+	case s.cache != nil:
+		s.cache.Run(ctx)
+	case s.labelled != nil:
+		s.labelled.Run(ctx)
 	}
 }
 
-// HasSynced reports whether Get can be used.
-func (s *Secrets) HasSynced() bool { return !s.cached || s.informer.HasSynced() }
+// Synced returns nil once Get can be used, or why the cache could not be filled.
+func (s *Secrets) Synced(ctx context.Context) error {
+	if s.cache == nil {
+		return nil
+	}
+	return s.cache.Synced(ctx)
+}
 
 // Get returns the data of a Secret, which the caller must not change. A nil reference has none.
 func (s *Secrets) Get(ctx context.Context, namespace string, reference *v1.LocalReference) (secret.Data, error) {
@@ -80,9 +89,9 @@ func (s *Secrets) Get(ctx context.Context, namespace string, reference *v1.Local
 }
 
 func (s *Secrets) get(ctx context.Context, namespace, name string) (*corev1.Secret, error) {
-	if s.cached {
-		if item, ok, _ := s.informer.GetStore().GetByKey(namespace + "/" + name); ok {
-			return item.(*corev1.Secret), nil
+	if s.cache != nil {
+		if found := s.cache.Get(namespace + "/" + name); found != nil {
+			return found, nil
 		}
 	} else if len(validation.IsDNS1123Subdomain(name)) == 0 {
 		found := &corev1.Secret{}

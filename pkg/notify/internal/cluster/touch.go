@@ -109,11 +109,11 @@ func (s *Selection) each(ctx context.Context, visit func(*metav1.PartialObjectMe
 		}
 		return err
 	}
-	var options metav1.ListOptions
+	options := metav1.ListOptions{LabelSelector: selector.String()}
 	if s.name != "" {
 		options.FieldSelector = fields.OneTermEqualSelector(metav1.ObjectNameField, s.name).String()
 	}
-	pages := pager.New(s.objects.source(selector.String()).ListWithContext)
+	pages := pager.New(s.objects.list)
 	pages.PageBufferSize = 0
 	return pages.EachListItem(ctx, options, func(item runtime.Object) error {
 		visit(item.(*metav1.PartialObjectMetadata))
