@@ -60,7 +60,7 @@ func eventCases() map[string]func(w *world) string {
 	foreign := host + " 300 A 203.0.113.1"
 	return map[string]func(*world) string{
 		"NotOwned":      with(host+": .*hostmaster adopt", cart, foreign),
-		"OtherOwner":    with(host+`: .*"west"`, cart, foreign, withTTL(300, markOf("west", "a-"+host, "ingress/x/y"))),
+		"OtherOwner":    with(host+": .*another owner ID", cart, foreign, withTTL(300, markOf("west", "a-"+host, "ingress/x/y"))),
 		"OtherKind":     with(host+": .*service/x/y", cart, foreign, withTTL(300, markOf("e2e", "a-"+host, "service/x/y"))),
 		"CNAMEConflict": with("^example.com: .*target annotation", web("shop/cart", "example.com", "edge.example.net")),
 		"Delegated":     with(host+": .*NS record", cart, host+" 300 NS ns.example.net"),
