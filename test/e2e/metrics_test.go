@@ -5,6 +5,7 @@ import (
 	"os"
 	"regexp"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -70,4 +71,27 @@ func TestMetrics(t *testing.T) {
 	const name = `((?:hostmaster|external_dns)_\w+)`
 	served := append(names("# TYPE "+name, body), "hostmaster_unavailable_kinds") // which is absent while all is well
 	assert.ElementsMatch(t, served, names("(?m)^\\| `"+name, string(page)), "the page lists exactly what is served")
+}
+
+func TestMetricsShowALostWatch(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, startBIND(t))
+	relay := startRelay(t, w.cluster.Addr)
+	w.put(web("shop/cart", "cart.example.com", "192.0.2.10"))
+	p := w.start("--interval=1s", "--server=https://"+relay.Addr())
+	p.get("/readyz")
+	lastSync := func() string {
+		return regexp.MustCompile(`(?m)^external_dns_controller_last_sync_timestamp_seconds .*`).FindString(p.get("/metrics"))
+	}
+
+	relay.Block()
+	p.awaitMetrics(`hostmaster_unavailable_kinds{kind="ingress"} 1`)
+	stopped := lastSync()
+	require.NotEmpty(t, stopped)
+	time.Sleep(3 * time.Second) // three checks for drift
+	assert.Equal(t, stopped, lastSync())
+
+	relay.Restore()
+	until(t, "the sync time moves again", func() bool { return lastSync() != stopped })
+	assert.NotContains(t, p.get("/metrics"), "hostmaster_unavailable_kinds")
 }
