@@ -68,6 +68,9 @@ type ClaimedRecord struct {
 	// and without a Problem stands for a name that is wanted and has no address at present.
 	Values     []string
 	Properties ProviderSpecific
+	// Optional is set on a set that comes with the object without anyone asking for it, such as the
+	// SRV record of a NodePort. If its type is not managed, it is left out and that is no problem.
+	Optional bool
 	// Problem says why the set cannot be understood, and what to do about it. Such a set has no
 	// Values. It keeps the records that it has, and affects no other set.
 	Problem string
@@ -76,7 +79,7 @@ type ClaimedRecord struct {
 // Equal reports whether r and other are the same in every field.
 func (r ClaimedRecord) Equal(other ClaimedRecord) bool {
 	return r.Name == other.Name && r.Type == other.Type && r.SetIdentifier == other.SetIdentifier &&
-		r.TTL == other.TTL && r.Problem == other.Problem &&
+		r.TTL == other.TTL && r.Optional == other.Optional && r.Problem == other.Problem &&
 		slices.Equal(r.Values, other.Values) && slices.Equal(r.Properties, other.Properties)
 }
 

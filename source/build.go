@@ -14,6 +14,7 @@ func (r *Reading) build() *endpoint.Claim {
 	groups := slices.DeleteFunc(slices.Clone(r.groups), func(g group) bool { return g.givenUp || len(g.names) == 0 })
 	r.checkLimits(groups)
 	if claim.Problem != "" {
+		claim.Records = slices.DeleteFunc(claim.Records, func(record endpoint.ClaimedRecord) bool { return record.Optional })
 		names := namesOf(claim)
 		for _, g := range r.groups {
 			names = append(names, g.names...)
@@ -22,7 +23,7 @@ func (r *Reading) build() *endpoint.Claim {
 		claim.Records = nil
 		return claim
 	}
-	r.layOut(groups)
+	r.layOut(r.layOutPlain(groups))
 	claim.Properties = r.propertiesFor(claim.Targets)
 	slices.SortStableFunc(claim.Records, compareRecords)
 
@@ -70,15 +71,7 @@ func (r *Reading) layOut(groups []group) {
 		claim.Targets = groups[0].targets
 		return
 	}
-	targetsOf := map[string][]string{}
-	for _, g := range groups {
-		for _, name := range g.names {
-			targetsOf[name] = append(targetsOf[name], g.targets...)
-		}
-	}
-	for name, targets := range targetsOf {
-		targetsOf[name] = sortedSet(targets)
-	}
+	targetsOf := targetsByName(groups)
 	claim.Targets = targetsOf[groups[0].names[0]]
 	for _, name := range slices.Sorted(maps.Keys(targetsOf)) {
 		switch targets := targetsOf[name]; {
@@ -94,4 +87,50 @@ func (r *Reading) layOut(groups []group) {
 			}
 		}
 	}
+}
+
+// layOutPlain puts the names that only plain groups have into the claim's Records, if the object has
+// settings to keep from them. It returns the groups that are left.
+func (r *Reading) layOutPlain(groups []group) []group {
+	claim := r.claim
+	hasSettings := claim.TTL != r.defaultTTL() || claim.SetIdentifier != "" || len(claim.Properties) > 0 || r.Annotation("alias").Present()
+	if !hasSettings || !slices.ContainsFunc(groups, func(g group) bool { return g.plain }) {
+		return groups
+	}
+	ordinary := targetsByName(slices.DeleteFunc(slices.Clone(groups), func(g group) bool { return g.plain }))
+	var left []group
+	for name, targets := range targetsByName(groups) {
+		if _, found := ordinary[name]; found {
+			left = append(left, group{names: []string{name}, targets: targets})
+			continue
+		}
+		record := endpoint.ClaimedRecord{Name: name, Type: endpoint.RecordTypeA, TTL: r.defaultTTL()}
+		if r.prefersAlias(targets) {
+			record.Properties = record.Properties.With(endpoint.AliasProperty, "true")
+		}
+		if len(targets) == 0 {
+			claim.Records = append(claim.Records, record)
+		}
+		for _, set := range endpoint.Targets(targets).Records(name) {
+			record.Type = set.Type
+			record.Values = set.Values
+			claim.Records = append(claim.Records, record)
+		}
+	}
+	slices.SortFunc(left, func(a, b group) int { return slices.Compare(a.names, b.names) })
+	return left
+}
+
+// targetsByName returns the sorted targets that each name has in any of the groups.
+func targetsByName(groups []group) map[string][]string {
+	targetsOf := map[string][]string{}
+	for _, g := range groups {
+		for _, name := range g.names {
+			targetsOf[name] = append(targetsOf[name], g.targets...)
+		}
+	}
+	for name, targets := range targetsOf {
+		targetsOf[name] = sortedSet(targets)
+	}
+	return targetsOf
 }

@@ -4,13 +4,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
 // Dependency describes objects of the type O that a [Kind] looks up, and the value V that is kept
 // of each. They are watched only from the first lookup on. The label and annotation filters do not
-// apply to them. Use a Dependency by its pointer, and change no value that it returns.
+// apply to them, unless Filtered is set. Use a Dependency by its pointer, and change no value that it returns.
 type Dependency[O, V any] struct {
 	Resource Resource[O]
 	// Reduce returns what is kept of an object. A change that leaves this equal goes no further.
@@ -22,6 +23,9 @@ type Dependency[O, V any] struct {
 	// AllNamespaces all.
 	Namespace     string
 	AllNamespaces bool
+	// Filtered leaves out the objects that the shared filters would leave out of a kind. It is for a
+	// kind that looks up its own objects.
+	Filtered bool
 }
 
 // AnyDependency is a pointer to a [Dependency] of any types.
@@ -41,6 +45,12 @@ func (d *Dependency[O, V]) Get(r *Reading, namespace, name string) (value V, fou
 // Find returns the values for which Index gives key, in order of namespace and name.
 func (d *Dependency[O, V]) Find(r *Reading, key string) []V {
 	return d.lookUp(r, query{dependency: d, by: byIndex, key: key})
+}
+
+// FindByAll returns the values for which Index gives every one of the keys, as a label selector does.
+// There must be at least one key. A change to a value that has only some of them goes no further.
+func (d *Dependency[O, V]) FindByAll(r *Reading, keys []string) []V {
+	return d.lookUp(r, query{dependency: d, by: byIndex, key: keys[0], otherKeys: strings.Join(keys[1:], keySeparator)})
 }
 
 // All returns all values, in order of namespace and name.
@@ -74,6 +84,34 @@ type query struct {
 	dependency AnyDependency
 	by         queryType
 	key        string
+	// otherKeys are further keys of the index that a value must have, joined so that queries compare.
+	otherKeys string
+}
+
+const keySeparator = "\x00"
+
+// first returns the query for the first key alone.
+func (q query) first() query {
+	q.otherKeys = ""
+	return q
+}
+
+// keys returns all keys of a query by index.
+func (q query) keys() []string {
+	if q.otherKeys == "" {
+		return []string{q.key}
+	}
+	return append(strings.Split(q.otherKeys, keySeparator), q.key)
+}
+
+// isAmong reports whether each of q's keys has a query of its own in the list.
+func (q query) isAmong(queries []query) bool {
+	for _, key := range q.keys() {
+		if !slices.Contains(queries, query{dependency: q.dependency, by: q.by, key: key}) {
+			return false
+		}
+	}
+	return true
 }
 
 type queryType int
@@ -82,6 +120,8 @@ const (
 	byName queryType = iota
 	byIndex
 	byNothing
+	// byResolving asks DNS about the host name in key. It has no dependency.
+	byResolving
 )
 
 // finder answers a query. It returns errNotSynced if the answer is not known yet.
@@ -94,9 +134,11 @@ type dependency struct {
 	id  AnyDependency
 	api apiType
 	// namespaces is empty for all.
-	namespaces []string
-	value      func(metav1.Object) any
-	index      func(value any) []string
+	namespaces    []string
+	labelSelector string
+	// value returns nil for an object that the filters leave out.
+	value func(metav1.Object) any
+	index func(value any) []string
 }
 
 func (d *Dependency[O, V]) compile(shared *rules) (*dependency, error) {
@@ -115,8 +157,15 @@ func (d *Dependency[O, V]) compile(shared *rules) (*dependency, error) {
 	case !d.AllNamespaces:
 		c.namespaces = shared.filter.namespaces
 	}
+	if d.Filtered {
+		c.labelSelector = shared.filter.labels.String()
+	}
 	c.value = func(object metav1.Object) any {
-		return d.Reduce(any(object).(*O), readAnnotations(object.GetAnnotations(), shared.prefixes))
+		ours := readAnnotations(object.GetAnnotations(), shared.prefixes)
+		if d.Filtered && shared.whyLeftOut(object, ours) != "" {
+			return nil
+		}
+		return d.Reduce(any(object).(*O), ours)
 	}
 	c.index = func(value any) []string {
 		if d.Index == nil || value == nil {

@@ -26,6 +26,11 @@ type dependent struct {
 	cause cause
 }
 
+// hasAsked reports whether one of its queries starts with first, and has all its keys among changed.
+func (d *dependent) hasAsked(first query, changed []query) bool {
+	return slices.ContainsFunc(d.queries, func(q query) bool { return q.first() == first && q.isAmong(changed) })
+}
+
 // cause is what has happened to a dependent since it was last told of. The highest counts.
 type cause int
 
@@ -37,7 +42,8 @@ const (
 
 // dependents holds the objects that look something up, and leads from a query to those that made it.
 type dependents struct {
-	byID    map[objectID]*dependent
+	byID map[objectID]*dependent
+	// readers has a query with several keys under the first of them.
 	readers setMap[query, *dependent]
 	// touched have to be read again.
 	touched map[*dependent]struct{}
@@ -85,10 +91,10 @@ func (s *dependents) setQueries(d *dependent, queries []query, waiting bool) {
 		return
 	}
 	for _, q := range d.queries {
-		s.readers.remove(q, d)
+		s.readers.remove(q.first(), d)
 	}
 	for _, q := range queries {
-		s.readers.add(q, d)
+		s.readers.add(q.first(), d)
 	}
 	d.queries = slices.Clone(queries)
 }
@@ -97,6 +103,9 @@ func (s *dependents) setQueries(d *dependent, queries []query, waiting bool) {
 func (s *dependents) touch(queries []query, witnessed bool) {
 	for _, q := range queries {
 		for d := range s.readers[q] {
+			if q.by == byIndex && !d.hasAsked(q, queries) {
+				continue
+			}
 			if _, waits := s.waiting[d.kind][d]; waits {
 				// The first listing of what it waits for is not what changed its claim.
 				s.touched[d] = struct{}{}

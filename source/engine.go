@@ -38,6 +38,8 @@ type engine struct {
 	states     map[*kind]*kindState
 	stores     map[AnyDependency]*store
 	dependents *dependents
+	// resolutions is nil until a host name has to be resolved.
+	resolutions *resolutions
 	// edits is nil unless the Watch is that of an overlay.
 	edits  *edits
 	synced bool
@@ -185,6 +187,9 @@ func (e *engine) readDependents() {
 
 // find implements [finder], and starts the input that it needs.
 func (e *engine) find(q query) ([]any, error) {
+	if q.by == byResolving {
+		return e.resolved(q.key)
+	}
 	in := e.inputOfQuery(q)
 	e.start(in)
 	switch status := e.statuses[in]; {

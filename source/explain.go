@@ -23,17 +23,18 @@ func (o *Objects) Explain(ctx context.Context, query string) ([]Trace, error) {
 		host = name
 	}
 	find := o.listingFinder(ctx)
+	findAndResolve := o.resolvingFinder(ctx, find)
 	var traces []Trace
 	var failures []error
 	for _, k := range o.kinds {
 		err := o.feed.each(ctx, o.inputOf[k], func(object metav1.Object, malformed error) {
 			if strings.Contains(query, "/") && k.isNamed(object, query) {
-				traces = append(traces, k.trace(object, malformed, find))
+				traces = append(traces, k.trace(object, malformed, findAndResolve))
 				return
 			}
 			trace := k.trace(object, malformed, find)
 			if slices.ContainsFunc(trace.Hosts, func(item Item) bool { return strings.EqualFold(item.Value, host) }) {
-				traces = append(traces, trace)
+				traces = append(traces, k.trace(object, malformed, findAndResolve))
 			}
 		})
 		if err != nil {
@@ -55,11 +56,26 @@ func (k *kind) isNamed(object metav1.Object, query string) bool {
 	return query == key || strings.EqualFold(query, k.label+"/"+key)
 }
 
-// listingFinder returns a finder that lists each dependency once, when it is first asked about.
+// resolvingFinder returns a finder that also resolves host names, and waits for each answer.
+func (o *Objects) resolvingFinder(ctx context.Context, find finder) finder {
+	return func(q query) ([]any, error) {
+		if q.by != byResolving {
+			return find(q)
+		}
+		result := o.options().resolve(ctx, q.key)
+		return result.addresses, result.err
+	}
+}
+
+// listingFinder returns a finder that lists each dependency once, when it is first asked about. It
+// resolves no host name, since it serves every object and few of them are asked about.
 func (o *Objects) listingFinder(ctx context.Context) finder {
 	stores := map[AnyDependency]*store{}
 	failures := map[AnyDependency]error{}
 	return func(q query) ([]any, error) {
+		if q.by == byResolving {
+			return nil, errNotSynced
+		}
 		if stores[q.dependency] == nil {
 			d := o.dependencies[q.dependency]
 			s := newStore(d)

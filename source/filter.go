@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -46,18 +47,26 @@ func newFilter(opts *Options) (filter, error) {
 
 // filteredOut says why the object is left out, or returns "" if it is not.
 func (r *Reading) filteredOut() string {
-	f := &r.kind.filter
-	switch controller := r.Annotation("controller"); {
-	case len(f.namespaces) > 0 && !r.kind.api.clusterScoped && !slices.Contains(f.namespaces, r.object.GetNamespace()):
-		return "its namespace is not in --namespace=" + strings.Join(f.namespaces, ",")
-	case !f.labels.Matches(labels.Set(r.object.GetLabels())):
-		return fmt.Sprintf("its labels do not match --label-filter=%q", f.labels)
-	case !f.annotations.matches(r.object.GetAnnotations()):
-		return fmt.Sprintf("its annotations do not match --annotation-filter=%q", r.kind.opts.AnnotationFilter)
+	namespaces := r.kind.filter.namespaces
+	if len(namespaces) > 0 && !r.kind.api.clusterScoped && !slices.Contains(namespaces, r.object.GetNamespace()) {
+		return "its namespace is not in --namespace=" + strings.Join(namespaces, ",")
+	}
+	why := r.kind.whyLeftOut(r.object, r.ours)
+	if why == "" && r.kind.ownFilter != nil {
+		return r.kind.ownFilter(r, r.object)
+	}
+	return why
+}
+
+// whyLeftOut says why an object's labels or annotations leave it out, or returns "".
+func (r *rules) whyLeftOut(object metav1.Object, ours Annotations) string {
+	switch controller := ours["controller"]; {
+	case !r.filter.labels.Matches(labels.Set(object.GetLabels())):
+		return fmt.Sprintf("its labels do not match --label-filter=%q", r.filter.labels)
+	case !r.filter.annotations.matches(object.GetAnnotations()):
+		return fmt.Sprintf("its annotations do not match --annotation-filter=%q", r.opts.AnnotationFilter)
 	case controller.Present() && controller.Value != "dns-controller":
 		return fmt.Sprintf("its %s is %.100q, not \"dns-controller\"", controller.Field(), controller.Value)
-	case r.kind.ownFilter != nil:
-		return r.kind.ownFilter(r, r.object)
 	}
 	return ""
 }

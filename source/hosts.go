@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,11 +34,11 @@ func (r *Reading) HostnameSource(name string) (notSpec, notAnnotation string) {
 // meant to be published, unless the options combine the two.
 func (r *Reading) TemplateHosts(given []Item) []Item {
 	template := r.kind.templates.hosts
-	if template == nil || !r.kind.opts.CombineFQDNAnnotation && slices.ContainsFunc(given, r.isMeant) {
+	if template == nil || !r.kind.opts.CombineFQDNAnnotation && r.AnyMeant(given) {
 		return nil
 	}
 	output, ok := r.runTemplate(template)
-	if ok && r.awaitsAddress(template, output) {
+	if ok && len(r.Annotation("target").Items()) == 0 && r.awaitsAddress(template, output, endpoint.SplitList) {
 		// Otherwise a status that is cleared for a moment would pass for giving the names up.
 		r.Refuse("--fqdn-template makes its names from the load balancer's address, and it has none")
 	}
@@ -54,14 +55,17 @@ func (r *Reading) TemplateTargets() []Item {
 	return listItems(output, template.flag)
 }
 
-// PointTemplatePairs points each host of --fqdn-target-template at its target, and returns the
-// hosts. Like [Reading.TemplateHosts], it stands back for the hosts given.
+// PointTemplatePairs points each host of --fqdn-target-template at its target, as PointPlain does,
+// and returns the hosts. Like [Reading.TemplateHosts], it stands back for the hosts given.
 func (r *Reading) PointTemplatePairs(given []Item) []Item {
 	template := r.kind.templates.pairs
-	if template == nil || !r.kind.opts.CombineFQDNAnnotation && slices.ContainsFunc(given, r.isMeant) {
+	if template == nil || !r.kind.opts.CombineFQDNAnnotation && r.AnyMeant(given) {
 		return nil
 	}
-	output, _ := r.runTemplate(template)
+	output, ok := r.runTemplate(template)
+	if ok && r.awaitsAddress(template, output, hostsOfPairs) {
+		r.Refuse("--fqdn-target-template makes its names from the load balancer's address, and it has none")
+	}
 	var hosts []Item
 	for _, pair := range endpoint.SplitList(output) {
 		host, target, isPair := strings.Cut(pair, ":")
@@ -69,7 +73,7 @@ func (r *Reading) PointTemplatePairs(given []Item) []Item {
 			r.Refuse(fmt.Sprintf("%s prints %.300q, which is not HOST:TARGET", template.flag, pair))
 		}
 		hosts = append(hosts, Item{Value: host, Field: template.flag})
-		r.Point(hosts[len(hosts)-1:], Annotation{}, []Item{{Value: target, Field: template.flag}})
+		r.PointPlain(hosts[len(hosts)-1:], []Item{{Value: target, Field: template.flag}})
 	}
 	return hosts
 }
@@ -82,9 +86,9 @@ func (r *Reading) runTemplate(template *nameTemplate) (output string, ok bool) {
 	return output, err == nil
 }
 
-// awaitsAddress reports whether the object has no address, and would get another output with one.
-func (r *Reading) awaitsAddress(template *nameTemplate, output string) bool {
-	if r.kind.addSampleAddress == nil || len(r.Annotation("target").Items()) > 0 {
+// awaitsAddress reports whether the object has no address, and would get other hosts with one.
+func (r *Reading) awaitsAddress(template *nameTemplate, output string, hostsIn func(...string) []string) bool {
+	if r.kind.addSampleAddress == nil {
 		return false
 	}
 	later := r.kind.templateData(r.object)
@@ -92,8 +96,30 @@ func (r *Reading) awaitsAddress(template *nameTemplate, output string) bool {
 		return false
 	}
 	laterOutput, err := template.run(later)
-	return err != nil || laterOutput != output
+	return err != nil || !slices.Equal(sortedSet(hostsIn(laterOutput)), sortedSet(hostsIn(output)))
 }
+
+// hostsOfPairs returns the hosts in lists of HOST:TARGET.
+func hostsOfPairs(lists ...string) []string {
+	hosts := endpoint.SplitList(lists...)
+	for i, pair := range hosts {
+		hosts[i], _, _ = strings.Cut(pair, ":")
+	}
+	return hosts
+}
+
+// TemplatesReplace says why a name that every object of the kind has is left out, in the form that
+// [Drop] takes: a template gives names, and the options do not combine the two.
+func (r *Reading) TemplatesReplace() string {
+	given := cmp.Or(r.kind.templates.hosts, r.kind.templates.pairs)
+	if given == nil || r.kind.opts.CombineFQDNAnnotation {
+		return ""
+	}
+	return given.flag + " replaces it"
+}
+
+// AnyMeant reports whether any of the hosts is meant to be published, so that a fallback stands back.
+func (r *Reading) AnyMeant(hosts []Item) bool { return slices.ContainsFunc(hosts, r.isMeant) }
 
 // isMeant reports whether a host was meant to be published, even if it is misspelt. One with a
 // single label, such as "app", serves only inside a network.

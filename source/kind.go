@@ -179,6 +179,9 @@ func (k *kind) trace(object metav1.Object, malformed error, find finder) Trace {
 	dropped := r.filteredOut()
 	r.refuseMalformed(malformed)
 	trace := r.run()
+	trace.Hosts = withoutRepeats(trace.Hosts)
+	trace.Targets = withoutRepeats(trace.Targets)
+	trace.Links = withoutRepeats(trace.Links)
 	if dropped != "" {
 		trace.Dropped = dropped
 		trace.Claim = nil

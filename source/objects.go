@@ -45,7 +45,7 @@ func newObjects(opts Options) (*Objects, error) {
 				return nil, err
 			}
 			o.dependencies[need] = d
-			o.addView(d, &input{api: d.api, namespaces: d.namespaces})
+			o.addView(d, &input{api: d.api, namespaces: d.namespaces, labelSelector: d.labelSelector})
 		}
 	}
 	return o, nil
@@ -83,6 +83,9 @@ func (o *Objects) addView(v view, wanted *input) {
 	wanted.views = append(wanted.views, v)
 	o.inputOf[v] = wanted
 }
+
+// options returns those that all kinds share.
+func (o *Objects) options() *Options { return &o.kinds[0].opts }
 
 // Kinds implements [KindWatcher].
 func (o *Objects) Kinds() []string {

@@ -54,6 +54,10 @@ type Options struct {
 	MinTTL              time.Duration // --min-ttl, the TTL of an object that asks for none
 	PreferAlias         bool          // --prefer-alias
 
+	// Resolver answers [Reading.Resolve]. Nil means the system's.
+	Resolver Resolver
+	// ResolveInterval is how often a host name is resolved again. Zero means 30s.
+	ResolveInterval time.Duration
 	// EmptyTargetGrace is how long [Source.Endpoints] keeps the endpoints of an object that has
 	// lost its address. Zero means an hour, and a negative value no time at all.
 	EmptyTargetGrace time.Duration
@@ -81,6 +85,9 @@ func newRules(opts Options) (*rules, error) {
 	}
 	if opts.MinTTL < 0 || opts.MinTTL/time.Second > math.MaxInt32 {
 		return nil, option.Errorf("%s %s is not from 0 to %d seconds", option.Field("MinTTL"), opts.MinTTL, math.MaxInt32)
+	}
+	if opts.ResolveInterval < 0 {
+		return nil, option.Errorf("%s %s is negative", option.Field("ResolveInterval"), opts.ResolveInterval)
 	}
 	var err error
 	r.filter, err = newFilter(&opts)

@@ -38,6 +38,8 @@ type group struct {
 	names, targets []string
 	// givenUp is set if the target filters took every target, which is not the loss of an address.
 	givenUp bool
+	// plain is set if the object's TTL, set identifier and properties do not apply.
+	plain bool
 }
 
 func (k *kind) newReading(object metav1.Object, find finder) *Reading {
@@ -76,10 +78,22 @@ func (r *Reading) Annotation(name string) Annotation { return r.ours[name] }
 // Point asks for each host to point at each target. The targets are those of the annotation chosen
 // if it has any, and otherwise those found, such as in a status. Without any, the hosts have lost
 // their address. Point can be called many times, and a host that comes again gets all its targets.
-func (r *Reading) Point(hosts []Item, chosen Annotation, found []Item) {
+// It returns the canonical names that are asked for, which must not be changed.
+func (r *Reading) Point(hosts []Item, chosen Annotation, found []Item) (names []string) {
 	g := group{names: r.addHosts(hosts)}
 	g.targets, g.givenUp = r.addTargets(chosen, found, len(g.names) > 0)
 	r.groups = append(r.groups, g)
+	if g.givenUp {
+		return nil
+	}
+	return g.names
+}
+
+// PointPlain is [Reading.Point] for hosts that take nothing from the object's annotations: no target,
+// TTL, set identifier or property. A host that is given to Point too takes them after all.
+func (r *Reading) PointPlain(hosts, found []Item) {
+	r.Point(hosts, Annotation{}, found)
+	r.groups[len(r.groups)-1].plain = true
 }
 
 // Want asks for hosts that must get no new address at present, not even from --default-targets.
@@ -142,8 +156,10 @@ func (r *Reading) refuseMalformed(cause error) {
 	}
 }
 
+func (r *Reading) defaultTTL() endpoint.TTL { return endpoint.TTL(r.kind.opts.MinTTL / time.Second) }
+
 func (r *Reading) readTTL() {
-	r.claim.TTL = endpoint.TTL(r.kind.opts.MinTTL / time.Second)
+	r.claim.TTL = r.defaultTTL()
 	found := r.Annotation("ttl")
 	if found.Value == "" {
 		return
@@ -156,10 +172,15 @@ func (r *Reading) readTTL() {
 	r.claim.TTL = ttl
 }
 
+// prefersAlias reports whether the options make an alias of these targets.
+func (r *Reading) prefersAlias(targets []string) bool {
+	isAddress := func(target string) bool { return endpoint.TargetType(target) != endpoint.RecordTypeCNAME }
+	return r.kind.opts.PreferAlias && len(targets) > 0 && !slices.ContainsFunc(targets, isAddress)
+}
+
 // propertiesFor returns the object's properties, with the alias if these targets are to be one.
 func (r *Reading) propertiesFor(targets []string) endpoint.ProviderSpecific {
-	isAddress := func(target string) bool { return endpoint.TargetType(target) != endpoint.RecordTypeCNAME }
-	alias := r.kind.opts.PreferAlias && len(targets) > 0 && !slices.ContainsFunc(targets, isAddress)
+	alias := r.prefersAlias(targets)
 	var found Annotation
 	if !r.kind.ignoresProperties {
 		found = r.Annotation("alias")

@@ -44,7 +44,7 @@ func (s *store) set(key string, value any) []query {
 func (s *store) find(q query) []any {
 	switch q.by {
 	case byIndex:
-		return s.valuesOf(slices.Sorted(maps.Keys(s.indexed[q.key])))
+		return s.valuesOf(s.indexedByAll(q.keys()))
 	case byNothing:
 		if s.all == nil {
 			s.all = s.valuesOf(slices.Sorted(maps.Keys(s.values)))
@@ -53,6 +53,19 @@ func (s *store) find(q query) []any {
 	default:
 		return s.valuesOf([]string{q.key})
 	}
+}
+
+// indexedByAll returns, in order, the keys of the values that have every one of the index's keys.
+func (s *store) indexedByAll(indexKeys []string) []string {
+	rarest := slices.MinFunc(indexKeys, func(a, b string) int { return len(s.indexed[a]) - len(s.indexed[b]) })
+	keys := slices.Sorted(maps.Keys(s.indexed[rarest]))
+	for _, indexKey := range indexKeys {
+		keys = slices.DeleteFunc(keys, func(key string) bool {
+			_, has := s.indexed[indexKey][key]
+			return !has
+		})
+	}
+	return keys
 }
 
 func (s *store) valuesOf(keys []string) []any {

@@ -1,6 +1,10 @@
 package source
 
-import "github.com/hostmaster-dns/hostmaster/endpoint"
+import (
+	"slices"
+
+	"github.com/hostmaster-dns/hostmaster/endpoint"
+)
 
 // Trace shows how one object was read.
 type Trace struct {
@@ -63,4 +67,14 @@ func used(items []Item) []string {
 		}
 	}
 	return append([]string(nil), sortedSet(values)...)
+}
+
+// withoutRepeats keeps the first of equal entries, which several groups of hosts may each have added.
+func withoutRepeats[T comparable](entries []T) []T {
+	seen := map[T]bool{}
+	return slices.DeleteFunc(entries, func(entry T) bool {
+		repeated := seen[entry]
+		seen[entry] = true
+		return repeated
+	})
 }

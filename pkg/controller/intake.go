@@ -20,7 +20,9 @@ import (
 type intake struct {
 	source     source.Watcher
 	singlePass bool
-	log        logrus.FieldLogger
+	// recordTypes are the managed ones.
+	recordTypes []string
+	log         logrus.FieldLogger
 	// wake has the loop look at its deadlines and at the flags below.
 	wake deadline.Signal
 
@@ -50,6 +52,7 @@ func (in *intake) update(update source.Update) {
 		return
 	}
 	update = claims.Canonical(update)
+	update.Claim = claims.WithoutUnmanagedOptional(update.Claim, in.recordTypes)
 	found := problemsOf(update.Claim)
 	kind := endpoint.KindOf(update.Resource)
 	if update.Claim != nil && !update.Claim.Unreadable && !in.kinds.declared(kind) {

@@ -54,7 +54,7 @@ func newLoop(src source.Watcher, p provider.Provider, options Options, j job) *l
 	l.kinds = newKinds(src, options)
 	l.router = &router{claims: l.claims, table: l.table, problems: l.problems}
 	l.intake = &intake{
-		source: src, singlePass: j.singlePass, log: options.Log, wake: l.wake,
+		source: src, singlePass: j.singlePass, recordTypes: options.RecordTypes, log: options.Log, wake: l.wake,
 		kinds: l.kinds, router: l.router, guard: l.guard, problems: l.problems, reporter: l.reporter,
 	}
 	l.discovery = newDiscovery(p, options, j.singlePass, l.problems, l.reporter.called, l.wake)

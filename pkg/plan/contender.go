@@ -97,10 +97,14 @@ func (d *Draft) reportMissingAddresses(u *unitPlan) {
 		}
 		hasRecords := u.state == stateOpen && len(u.published) > 0 && (c.Resource == u.named() || overlap(c.Targets, u.published))
 		problem := Problem{Reason: ReasonNoAddress}
-		if c.Standing == Paused && hasRecords {
+		switch {
+		case c.NoGrace:
+			problem.Message = "it has no address while its Pods are not running or not ready, and the name has no grace period"
+			problem.Expected = true
+		case c.Standing == Paused && hasRecords:
 			problem.Message = "it has lost its address, and the name keeps its records for --empty-target-grace; " +
 				"check the ingress controller or load balancer"
-		} else {
+		default:
 			problem.Message = "it has no address; wait for the ingress controller or load balancer, or set the target annotation"
 			problem.Expected = c.Standing == Paused
 		}

@@ -106,3 +106,17 @@ func parseValue(recordType, text string) (string, error) {
 	}
 	return rdata.Parse(recordType, text)
 }
+
+// WithoutUnmanagedOptional returns the claim without those optional sets whose type is not managed.
+// The claim may be nil, and is not changed.
+func WithoutUnmanagedOptional(claim *endpoint.Claim, managed []string) *endpoint.Claim {
+	unwanted := func(record endpoint.ClaimedRecord) bool {
+		return record.Optional && !slices.Contains(managed, record.Type)
+	}
+	if claim == nil || !slices.ContainsFunc(claim.Records, unwanted) {
+		return claim
+	}
+	trimmed := *claim
+	trimmed.Records = slices.DeleteFunc(slices.Clone(claim.Records), unwanted)
+	return &trimmed
+}
