@@ -45,6 +45,10 @@ const (
 // AliasProperty is "true" on a record that the provider resolves itself, in place of a CNAME.
 const AliasProperty = "alias"
 
+// QuotedProperty is "true" on a wanted TXT set whose values the user wrote in quotes. A plugin gets
+// them in the same way, since some need the quotes and others would serve them. No zone stores it.
+const QuotedProperty = "txt/quoted"
+
 // Endpoint is one wanted record set. Its field names and JSON are ExternalDNS's.
 type Endpoint struct {
 	DNSName          string           `json:"dnsName,omitempty"`

@@ -34,7 +34,7 @@ func StartPowerDNS(zones ...string) (*PowerDNS, error) {
 		err = server.Launch(func() error { _, err := p.Call(http.MethodGet, "/zones", ""); return err },
 			"--config-dir=.", "--socket-dir=.", "--daemon=no", "--guardian=no", "--disable-syslog", "--security-poll-suffix=",
 			"--launch=gsqlite3", "--gsqlite3-database=zones.db", "--gsqlite3-pragma-synchronous=0", "--local-address="+p.Addr,
-			"--cache-ttl=0", "--query-cache-ttl=0", "--negquery-cache-ttl=0", "--distributor-threads=1",
+			"--cache-ttl=0", "--query-cache-ttl=0", "--negquery-cache-ttl=0", "--distributor-threads=1", "--dname-processing=yes",
 			"--api=yes", "--api-key="+PowerDNSKey, "--webserver-address=127.0.0.1", "--webserver-port="+strconv.Itoa(web))
 	}
 	for i := 0; err == nil && i < len(zones); i++ {

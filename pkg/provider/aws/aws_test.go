@@ -279,3 +279,17 @@ func TestBadConfig(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestOnlyAddressesBecomeAliases(t *testing.T) {
+	t.Parallel()
+	service := route53.New()
+	service.AddZone(route53.Zone{Name: "example.com"})
+	server := httptest.NewServer(service)
+	t.Cleanup(server.Close)
+	zones, err := unpaced(t, server.URL).Zones(t.Context())
+	require.NoError(t, err)
+	wanted := endpoint.Record{Name: "1.example.com", Type: "PTR", Values: []string{"web-1.eu-west-1.elb.amazonaws.com"}}
+	normalized, err := zones[0].(provider.Normalizer).Normalize(t.Context(), []endpoint.Record{wanted})
+	require.NoError(t, err)
+	require.Equal(t, []endpoint.Record{wanted}, normalized)
+}

@@ -43,7 +43,8 @@ func (z *zone) Normalize(ctx context.Context, wanted []endpoint.Record) ([]endpo
 // chooseAlias gives r the alias property if it is to be an alias, and otherwise takes it away.
 func (z *zone) chooseAlias(r *endpoint.Record) {
 	asked, told := r.Properties.Get(endpoint.AliasProperty)
-	toHost := len(r.Values) == 1 && endpoint.TargetType(r.Values[0]) == endpoint.RecordTypeCNAME
+	isAddress := endpoint.FamilyOf(r.Type) == endpoint.FamilyAddresses
+	toHost := isAddress && len(r.Values) == 1 && endpoint.TargetType(r.Values[0]) == endpoint.RecordTypeCNAME
 	switch {
 	case toHost && z.kind == Private && z.targetZone(r) == cloudFrontZone:
 		// Route 53 takes no alias to CloudFront in a private zone.

@@ -27,7 +27,7 @@ func (z *zone) decode(set *types.ResourceRecordSet) endpoint.Record {
 	}
 	for _, record := range set.ResourceRecords {
 		value := sdk.ToString(record.Value)
-		if r.Type == endpoint.RecordTypeTXT {
+		if hasEscapes(r.Type) {
 			value = rewriteEscapes(value, 8, func(c byte) string { return fmt.Sprintf(`\%03d`, c) })
 		}
 		r.Values = append(r.Values, value)
@@ -72,13 +72,18 @@ func (z *zone) encode(r *endpoint.Record) (set *types.ResourceRecordSet, err err
 		return set, err
 	}
 	set.TTL = new(int64(cmp.Or(r.TTL, defaultTTL)))
-	for _, value := range r.Values {
-		if r.Type == endpoint.RecordTypeTXT {
+	for _, value := range stored.AsExternalDNS(r.Type, r.Values) {
+		if hasEscapes(r.Type) {
 			value = rewriteEscapes(value, 10, func(c byte) string { return fmt.Sprintf(`\%03o`, c) })
 		}
 		set.ResourceRecords = append(set.ResourceRecords, types.ResourceRecord{Value: &value})
 	}
 	return set, nil
+}
+
+// hasEscapes reports whether the quoted strings of a type hold bytes in octal.
+func hasEscapes(recordType string) bool {
+	return recordType == endpoint.RecordTypeTXT || recordType == endpoint.RecordTypeNAPTR
 }
 
 // decodeName undoes the octal escapes of all that Route 53 also accepts unescaped.

@@ -46,6 +46,7 @@ func (z *zone) Info() provider.ZoneInfo {
 	config := z.account.config
 	info := provider.ZoneInfo{
 		ID: z.id, Name: z.apex, Atomic: true, Conditional: true, DefaultTTL: defaultTTL, SetIdentifiers: true,
+		RecordTypes: stored.TypesExcept(endpoint.RecordTypeDNAME),
 		Limits: []provider.Limit{
 			limit(config.BatchChanges, maxBatchChanges, func(*endpoint.Record) int { return 1 }),
 			limit(config.BatchValues, maxBatchValues, func(r *endpoint.Record) int { return len(r.Values) }),
@@ -76,7 +77,7 @@ func limit(configured, most int, cost func(*endpoint.Record) int) provider.Limit
 // valueBytes is at least the size of r's values as they are sent. A token holds them as they were
 // spelled, which may be longer.
 func valueBytes(r *endpoint.Record) (sum int) {
-	for _, value := range r.Values {
+	for _, value := range stored.AsExternalDNS(r.Type, r.Values) {
 		sum += len(value)
 	}
 	return max(sum, len(r.Token))

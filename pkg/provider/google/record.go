@@ -26,17 +26,10 @@ func decode(set *dns.ResourceRecordSet) endpoint.Record {
 
 // encode returns the set that stores record.
 func encode(record *endpoint.Record) *dns.ResourceRecordSet {
-	set := &dns.ResourceRecordSet{
-		Name: record.Name + ".", Type: record.Type, Ttl: int64(record.TTL), Rrdatas: record.Values,
+	return &dns.ResourceRecordSet{
+		Name: record.Name + ".", Type: record.Type, Ttl: int64(record.TTL), Rrdatas: stored.ZoneFile(record.Type, record.Values),
 		ForceSendFields: []string{"Ttl"},
 	}
-	if record.Type == endpoint.RecordTypeCNAME {
-		set.Rrdatas = make([]string, len(record.Values))
-		for i, target := range record.Values {
-			set.Rrdatas[i] = target + "."
-		}
-	}
-	return set
 }
 
 // asRead returns the set that record was decoded from.

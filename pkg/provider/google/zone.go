@@ -9,6 +9,7 @@ import (
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/pace"
+	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/stored"
 )
 
 // The default quotas of one change.
@@ -44,7 +45,10 @@ func (z *zone) Info() provider.ZoneInfo {
 	if z.cfg.BatchSize > 0 {
 		limits = append(limits, limit(z.cfg.BatchSize, func(c *dns.Change) int { return len(c.Additions) + len(c.Deletions) }))
 	}
-	return provider.ZoneInfo{ID: z.name, Name: z.apex, Atomic: true, Conditional: true, Limits: limits, DefaultTTL: defaultTTL}
+	return provider.ZoneInfo{
+		ID: z.name, Name: z.apex, Atomic: true, Conditional: true, Limits: limits, DefaultTTL: defaultTTL,
+		RecordTypes: stored.TypesExcept(endpoint.RecordTypeDNAME),
+	}
 }
 
 func dataBytes(sets []*dns.ResourceRecordSet) (n int) {
@@ -95,17 +99,17 @@ func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 	if err != nil {
 		return classify(err, provider.Conflict)
 	}
-	stored := make(map[endpoint.Key]endpoint.Record, len(done.Additions))
+	added := make(map[endpoint.Key]endpoint.Record, len(done.Additions))
 	for _, set := range done.Additions {
 		record := decode(set)
-		stored[record.Key()] = record
+		added[record.Key()] = record
 	}
 	for _, change := range changes {
 		for _, edit := range change.Edits {
 			if edit.New == nil {
 				continue
 			}
-			record, ok := stored[edit.Key()]
+			record, ok := added[edit.Key()]
 			if !ok {
 				return fmt.Errorf("the reply of Cloud DNS leaves out %s", edit.New)
 			}

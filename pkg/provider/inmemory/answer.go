@@ -56,7 +56,9 @@ func (p *Provider) answer(reply *dns.Msg, q dns.Question) {
 	defer z.mu.RUnlock()
 	for name := q.Name; len(reply.Answer) < maxChain; {
 		name = z.resolve(reply, name, q.Qtype)
-		looped := slices.ContainsFunc(reply.Answer, func(rr dns.RR) bool { return dns.CanonicalName(rr.Header().Name) == name })
+		looped := slices.ContainsFunc(reply.Answer, func(rr dns.RR) bool {
+			return rr.Header().Rrtype == dns.TypeCNAME && dns.CanonicalName(rr.Header().Name) == name
+		})
 		if name == "" || looped || p.zoneOf(name) != z {
 			return
 		}
@@ -76,10 +78,13 @@ func (p *Provider) zoneOf(fqdn string) *zone {
 
 // resolve adds what the zone says of one name to reply. It returns the target if that is a CNAME.
 func (z *zone) resolve(reply *dns.Msg, fqdn string, qtype uint16) (target string) {
-	sets, delegation, exists := z.lookup(endpoint.FoldName(fqdn), qtype)
-	if delegation != nil {
+	sets, redirection, exists := z.lookup(endpoint.FoldName(fqdn), qtype)
+	if redirection != nil && redirection.Type == endpoint.RecordTypeDNAME {
+		return substitute(reply, redirection.rrs[0].(*dns.DNAME), fqdn, qtype)
+	}
+	if redirection != nil {
 		reply.Authoritative = len(reply.Answer) > 0
-		z.refer(reply, delegation)
+		z.refer(reply, redirection)
 		return ""
 	}
 	set := find(sets, qtype)
@@ -105,13 +110,37 @@ func (z *zone) resolve(reply *dns.Msg, fqdn string, qtype uint16) (target string
 	return target
 }
 
-// lookup walks down from the apex. It ends at a delegation, at name, or at the wildcard of the
-// closest name that exists (RFC 4592).
-func (z *zone) lookup(name string, qtype uint16) (sets []recordSet, delegation *recordSet, exists bool) {
+// substitute answers for a name below a DNAME with that record and a CNAME made from it (RFC 6672).
+// It returns the target, if that is to be followed.
+func substitute(reply *dns.Msg, dname *dns.DNAME, fqdn string, qtype uint16) (target string) {
+	if !slices.Contains(reply.Answer, dns.RR(dname)) {
+		reply.Answer = append(reply.Answer, dname)
+	}
+	target = fqdn[:len(fqdn)-len(dname.Hdr.Name)] + dname.Target
+	const maxWireLength = 255
+	if _, err := dns.PackDomainName(target, make([]byte, maxWireLength), 0, nil, false); err != nil {
+		reply.Rcode = dns.RcodeYXDomain
+		return ""
+	}
+	header := dns.RR_Header{Name: fqdn, Rrtype: dns.TypeCNAME, Class: dns.ClassINET, Ttl: dname.Hdr.Ttl}
+	reply.Answer = append(reply.Answer, &dns.CNAME{Hdr: header, Target: target})
+	if qtype == dns.TypeCNAME {
+		return ""
+	}
+	return dns.CanonicalName(target)
+}
+
+// lookup walks down from the apex. It ends at a redirection, which is a delegation or a DNAME above
+// name; or else at name, or at the wildcard of the closest name that exists (RFC 4592).
+func (z *zone) lookup(name string, qtype uint16) (sets []recordSet, redirection *recordSet, exists bool) {
 	closest := z.apex
+	sets = z.nodes[closest].sets
 	for _, start := range slices.Backward(dns.Split(name)) {
 		if len(name)-start <= len(z.apex) {
 			continue
+		}
+		if dname := find(sets, dns.TypeDNAME); dname != nil {
+			return nil, dname, true
 		}
 		n, found := z.nodes[name[start:]]
 		if !found {
@@ -123,8 +152,9 @@ func (z *zone) lookup(name string, qtype uint16) (sets []recordSet, delegation *
 			return nil, cut, true
 		}
 		closest = name[start:]
+		sets = n.sets
 	}
-	return z.nodes[name].sets, nil, true
+	return sets, nil, true
 }
 
 func (z *zone) refer(reply *dns.Msg, delegation *recordSet) {

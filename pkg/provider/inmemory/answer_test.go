@@ -36,6 +36,10 @@ func sample(t testing.TB) *Provider {
 		"sub.example.com NS ns.sub.example.com",
 		"ns.sub.example.com A 192.0.2.53",
 		"www.team.example.com A 192.0.2.4",
+		"old.example.com DNAME example.com",
+		"hidden.old.example.com A 192.0.2.5",
+		"away.example.com DNAME "+strings.Repeat(strings.Repeat("x", 60)+".", 4)+"example",
+		"loop.example.com DNAME loop.example.com",
 		addresses("forty.example.com", 40),
 		addresses("hundred.example.com", 100),
 	)
@@ -57,6 +61,7 @@ func summary(reply *dns.Msg) string {
 
 func TestAnswers(t *testing.T) {
 	const soa = "authority example.com. SOA ns.example.com."
+	const dname = "old.example.com. DNAME example.com."
 	address := serve(t, sample(t))
 	for query, want := range map[string]string{
 		"www.example.com A":         "NOERROR aa; www.example.com. A 192.0.2.1",
@@ -81,6 +86,14 @@ func TestAnswers(t *testing.T) {
 		"dangling.example.com A":    "NXDOMAIN aa; dangling.example.com. CNAME absent.example.com.; " + soa,
 		"ping.example.com A":        "NOERROR aa; ping.example.com. CNAME pong.example.com.; pong.example.com. CNAME ping.example.com.",
 		"x.sub.example.com A":       "NOERROR; authority sub.example.com. NS ns.sub.example.com.; glue ns.sub.example.com. A 192.0.2.53",
+		"sub.example.com NS":        "NOERROR; authority sub.example.com. NS ns.sub.example.com.; glue ns.sub.example.com. A 192.0.2.53",
+		"old.example.com A":         "NOERROR aa; " + soa,
+		"old.example.com DNAME":     "NOERROR aa; " + dname,
+		"www.old.example.com A":     "NOERROR aa; " + dname + "; www.old.example.com. CNAME www.example.com.; www.example.com. A 192.0.2.1",
+		"www.old.example.com CNAME": "NOERROR aa; " + dname + "; www.old.example.com. CNAME www.example.com.",
+		"hidden.old.example.com A":  "NXDOMAIN aa; " + dname + "; hidden.old.example.com. CNAME hidden.example.com.; " + soa,
+		"old.old.example.com A":     "NOERROR aa; " + dname + "; old.old.example.com. CNAME old.example.com.; " + soa,
+		"x.loop.example.com A":      "NOERROR aa; loop.example.com. DNAME loop.example.com.; x.loop.example.com. CNAME x.loop.example.com.",
 		"sub.example.com DS":        "NOERROR aa; " + soa,
 		"www.team.example.com A":    "NOERROR aa; www.team.example.com. A 192.0.2.4",
 		"x.team.example.com A":      "NXDOMAIN aa; authority team.example.com. SOA ns.team.example.com.",
@@ -95,6 +108,12 @@ func TestAnswers(t *testing.T) {
 			assert.False(t, reply.RecursionAvailable)
 		}
 	}
+}
+
+func TestADNAMEThatMakesANameTooLong(t *testing.T) {
+	p := sample(t)
+	assert.Equal(t, dns.RcodeSuccess, p.respond(question("a.away.example.com", dns.TypeA), false).Rcode)
+	assert.Equal(t, dns.RcodeYXDomain, p.respond(question("ab.away.example.com", dns.TypeA), false).Rcode)
 }
 
 func TestTruncation(t *testing.T) {
@@ -131,7 +150,8 @@ func FuzzRespond(f *testing.F) {
 	for _, query := range []*dns.Msg{
 		question("www.example.com", dns.TypeA), question("x.links.example.com", dns.TypeANY),
 		question("ping.example.com", dns.TypeA), question(`\000\..apps.example.com`, dns.TypeTXT),
-		question("x.sub.example.com", dns.TypeDS), question("", dns.TypeNS), new(dns.Msg).SetAxfr("example.com."),
+		question("x.sub.example.com", dns.TypeDS), question(`a\.b.Old.example.com`, dns.TypeA),
+		question("", dns.TypeNS), new(dns.Msg).SetAxfr("example.com."),
 		question("hundred.example.com", dns.TypeA).SetEdns0(0, true),
 	} {
 		packet, err := query.Pack()

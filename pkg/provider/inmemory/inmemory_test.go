@@ -59,8 +59,9 @@ func TestConformance(t *testing.T) {
 	p := filled(t)
 	address := serve(t, p)
 	providertest.Run(t, providertest.Config{
-		Open: func(*testing.T) provider.Provider { return p },
-		Zone: "example.com",
+		Open:       func(*testing.T) provider.Provider { return p },
+		Zone:       "example.com",
+		NameServer: address,
 		Lookup: func(name, recordType string) (values []string) {
 			for _, rr := range exchange(t, "udp", address, question(name, dns.StringToType[recordType])).Answer {
 				values = append(values, dns.Field(rr, 1))

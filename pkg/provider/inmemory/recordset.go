@@ -11,6 +11,8 @@ import (
 	"github.com/miekg/dns"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/endpoint/rdata"
+	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/stored"
 )
 
 // recordSet is a stored set, with its values ready to be served.
@@ -30,9 +32,9 @@ func find(sets []recordSet, rrType uint16) *recordSet {
 
 // compile returns what is stored for record, or says why it could not be served.
 func compile(record *endpoint.Record) (recordSet, error) {
-	set := recordSet{Record: endpoint.Record{Name: record.Name, Type: record.Type, TTL: record.TTL, Values: slices.Clone(record.Values)}}
-	slices.Sort(set.Values)
-	set.Values = slices.Compact(set.Values)
+	set := recordSet{Record: endpoint.Record{Name: record.Name, Type: record.Type, TTL: record.TTL}}
+	set.Values = stored.Values(set.Type, slices.Clone(record.Values))
+	redirects := record.Type == endpoint.RecordTypeNS || record.Type == endpoint.RecordTypeDNAME
 	owner := record.Name + "."
 	_, isName := dns.IsDomainName(owner)
 	switch {
@@ -40,14 +42,16 @@ func compile(record *endpoint.Record) (recordSet, error) {
 		return set, errors.New("it is not a DNS name")
 	case record.SetIdentifier != "":
 		return set, errors.New("set identifiers are not supported")
-	case record.Type == endpoint.RecordTypeDNAME || dns.StringToType[record.Type] == dns.TypeNone:
+	case dns.StringToType[record.Type] == dns.TypeNone:
 		return set, errors.New("the type is not supported")
 	case record.TTL < 0 || record.TTL > math.MaxInt32:
 		return set, errors.New("the TTL is out of range")
 	case len(set.Values) == 0:
 		return set, errors.New("it has no value")
-	case len(set.Values) > 1 && record.Type == endpoint.RecordTypeCNAME:
-		return set, errors.New("a CNAME has one value")
+	case len(set.Values) > 1 && (record.Type == endpoint.RecordTypeCNAME || record.Type == endpoint.RecordTypeDNAME):
+		return set, fmt.Errorf("a %s has one value", record.Type)
+	case redirects && strings.HasPrefix(record.Name, "*."): // RFC 4592 gives them no meaning
+		return set, errors.New("a wildcard cannot have this type")
 	}
 	for _, value := range set.Values {
 		rr, err := parseValue(record.Type, value)
@@ -71,5 +75,5 @@ func parseValue(recordType, value string) (dns.RR, error) {
 	if strings.TrimSpace(value) == "" || strings.ContainsFunc(value, unicode.IsControl) {
 		return nil, dns.ErrRdata
 	}
-	return dns.NewRR(". 0 IN " + recordType + " " + value)
+	return rdata.ToRR(recordType, value)
 }

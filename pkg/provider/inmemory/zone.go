@@ -54,7 +54,10 @@ func newZone(apex string, servers []string) (*zone, error) {
 }
 
 func (z *zone) Info() provider.ZoneInfo {
-	return provider.ZoneInfo{ID: z.apex, Name: z.apex, Atomic: true, Conditional: true, DefaultTTL: defaultTTL, Local: true}
+	return provider.ZoneInfo{
+		ID: z.apex, Name: z.apex, Atomic: true, Conditional: true, DefaultTTL: defaultTTL, Local: true,
+		RecordTypes: endpoint.RecordTypes(),
+	}
 }
 
 // reserve keeps a name server's host from objects. The name exists from then on, so that no wildcard answers for it.

@@ -52,9 +52,13 @@ func apply(t *testing.T, zone provider.Zone, edit endpoint.Edit) {
 func TestConformance(t *testing.T) {
 	server := start(t)
 	providertest.Run(t, providertest.Config{
-		Open:    func(t *testing.T) provider.Provider { return open(t, server.URL, lab.PowerDNSKey) },
-		Many:    2000, // more than one request holds
-		Samples: []endpoint.Record{{Type: "CNAME", Values: []string{"lb.example.net"}, Properties: endpoint.ProviderSpecific{{Name: "alias", Value: "true"}}}},
+		Open: func(t *testing.T) provider.Provider { return open(t, server.URL, lab.PowerDNSKey) },
+		Many: 2000, // more than one request holds
+		Samples: []endpoint.Record{
+			{Type: "CNAME", Values: []string{"lb.example.net"}, Properties: endpoint.ProviderSpecific{{Name: "alias", Value: "true"}}},
+			{Type: "SVCB", Values: []string{`1 key7.example.net mandatory="dohpath" alpn="h2" dohpath="/q{?dns}" key65300="a"`}},
+		},
+		NameServer: server.Addr,
 		Lookup: func(name, recordType string) []string {
 			values, _ := lab.Lookup(server.Addr, name, dns.StringToType[recordType])
 			return values

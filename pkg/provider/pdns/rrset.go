@@ -2,7 +2,6 @@ package pdns
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/stored"
@@ -40,7 +39,7 @@ func (s *rrset) record() (set endpoint.Record, disabled []entry) {
 		if e.Disabled {
 			disabled = append(disabled, e)
 		} else {
-			set.Values = append(set.Values, e.Content)
+			set.Values = append(set.Values, valueOf(set.Type, e.Content))
 		}
 	}
 	set.Values = stored.Values(set.Type, set.Values)
@@ -59,10 +58,7 @@ func storedKey(set *endpoint.Record) endpoint.Key {
 func replacement(key endpoint.Key, ttl endpoint.TTL, values []string, disabled []entry) rrset {
 	s := rrset{Name: key.Name + ".", Type: key.Type, TTL: int64(ttl), ChangeType: "REPLACE"}
 	for _, value := range values {
-		if endsInName(key.Type) {
-			value = strings.TrimSuffix(value, ".") + "."
-		}
-		s.Records = append(s.Records, entry{Content: value})
+		s.Records = append(s.Records, entry{Content: contentOf(key.Type, value)})
 	}
 	for _, e := range disabled {
 		if !slices.Contains(s.Records, entry{Content: e.Content}) {
@@ -73,10 +69,6 @@ func replacement(key endpoint.Key, ttl endpoint.TTL, values []string, disabled [
 		s.TTL, s.ChangeType = 0, "DELETE"
 	}
 	return s
-}
-
-func endsInName(recordType string) bool {
-	return slices.Contains([]string{typeAlias, "CNAME", "DNAME", "MX", "NS", "PTR", "SRV"}, recordType)
 }
 
 // isDNSSEC reports whether a type is one that a presigned zone lists for DNSSEC's sake.

@@ -33,7 +33,7 @@ type zone struct {
 
 func (z *zone) Info() provider.ZoneInfo {
 	return provider.ZoneInfo{
-		ID: z.id, Name: z.apex, Atomic: true, DefaultTTL: defaultTTL,
+		ID: z.id, Name: z.apex, Atomic: true, DefaultTTL: defaultTTL, RecordTypes: endpoint.RecordTypes(),
 		Limits: []provider.Limit{{Max: maxBody, Cost: bodySize}},
 	}
 }

@@ -37,6 +37,12 @@ type Config struct {
 	// Lookup, if set, asks the DNS server for the A or AAAA values at name, to show that what is
 	// stored is also served. It returns none if it gets no answer.
 	Lookup func(name, recordType string) []string
+	// NameServer, if set, is the host and port of the DNS server. It is asked over TCP for each type in
+	// [provider.ZoneInfo.RecordTypes], and must answer with exactly the values that were written.
+	NameServer string
+	// ReverseDomain is where the PTR records go, in a zone that takes them only below in-addr.arpa.
+	// The default is Domain.
+	ReverseDomain string
 	// Except names the cases that an emulator cannot serve, each with the reason. They are skipped.
 	Except map[string]string
 }
@@ -61,6 +67,7 @@ func Run(t *testing.T, cfg Config) {
 		{"LongName", true, checkLongName},
 		{"Apex", s.domain == s.info.Name, checkApex},
 		{"TXT", true, checkTXT},
+		{"RecordTypes", len(s.info.RecordTypes) > 0, checkRecordTypes},
 		{"TypeChange", true, checkTypeChange},
 		{"Samples", len(cfg.Samples) > 0, checkSamples},
 		{"SetIdentifiers", s.info.SetIdentifiers, checkSetIdentifiers},

@@ -32,6 +32,9 @@ func (z flawed) List(ctx context.Context, add func(endpoint.Record)) (string, er
 		if z.flaw == "TXT" && set.Type == endpoint.RecordTypeTXT {
 			set.Values[0] = set.Values[0][:min(255, len(set.Values[0]))]
 		}
+		if z.flaw == "RecordTypes" && set.Type == endpoint.RecordTypeMX {
+			set.Values[0] += "."
+		}
 		add(set)
 	})
 	return "", err
@@ -68,7 +71,7 @@ func TestFlawsAreFound(t *testing.T) {
 		providertest.Run(t, providertest.Config{Open: func(*testing.T) provider.Provider { return flawed{zones[0], flaw} }})
 		return
 	}
-	for _, flaw := range []string{"None", "Paging", "TXT", "Refused", "StaleOwnership", "StaleWrite"} {
+	for _, flaw := range []string{"None", "Paging", "TXT", "RecordTypes", "Refused", "StaleOwnership", "StaleWrite"} {
 		cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
 		cmd.Env = append(os.Environ(), variable+"="+flaw)
 		output, err := cmd.CombinedOutput()

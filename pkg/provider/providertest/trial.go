@@ -73,10 +73,12 @@ type trial struct {
 	mirror sets
 }
 
-func (s *suite) newTrial(t *testing.T) *trial {
+func (s *suite) newTrial(t *testing.T) *trial { return s.newTrialIn(t, s.domain) }
+
+func (s *suite) newTrialIn(t *testing.T, domain string) *trial {
 	// The context outlives t's own, which ends before the cleanup.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.Context()), caseTimeout)
-	base := "t" + strings.ToLower(rand.Text()[:8]) + "." + s.domain
+	base := "t" + strings.ToLower(rand.Text()[:8]) + "." + domain
 	c := &trial{T: t, suite: s, ctx: ctx, base: base, mirror: sets{}}
 	t.Cleanup(func() {
 		defer cancel()

@@ -56,7 +56,7 @@ func (c *trial) normalize(name string, wanted []endpoint.Record) []endpoint.Reco
 	for _, set := range wanted {
 		set = *set.Clone()
 		set.Name = name
-		if set.Type == endpoint.RecordTypeTXT {
+		if set.Type == endpoint.RecordTypeTXT && !c.info.Carries(set.Type) {
 			plain = append(plain, set)
 		} else {
 			others = append(others, set)

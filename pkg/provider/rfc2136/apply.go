@@ -38,9 +38,7 @@ func oneMessage(*message) (more bool, err error) { return false, nil }
 // asStored amends a set that was written to what a transfer shows.
 func asStored(set *endpoint.Record) {
 	set.Properties = nil
-	if !spells(set.Token, set.Values[0]) {
-		set.Token = ""
-	}
+	set.Token = ""
 	if set.Type == endpoint.RecordTypeTXT {
 		for i, value := range set.Values {
 			set.Values[i] = quotedTXT(value)

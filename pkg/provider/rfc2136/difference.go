@@ -22,6 +22,8 @@ type difference struct {
 	// caughtUp is set once the IXFR has reached from. What follows is news.
 	caughtUp bool
 	steps    []provider.Step
+	// added are the records that came, for their spellings.
+	added []answer
 	// soas counts the SOAs so far, and old is the one that opened the current version.
 	soas  int
 	old   answer
@@ -75,6 +77,7 @@ func (d *difference) visitRecord(a answer) error {
 		d.at.change -= digestOf(a)
 	} else {
 		d.at.change += digestOf(a)
+		d.added = append(d.added, a)
 	}
 	d.add(provider.Step{Record: a.record(), Removed: removed})
 	return nil

@@ -1,33 +1,31 @@
 package rfc2136
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"net/netip"
-	"strings"
 
 	"github.com/miekg/dns"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/endpoint/rdata"
 )
 
 // recordsOf returns the records of a set, with the given TTL.
-func recordsOf(set *endpoint.Record, ttl endpoint.TTL) ([]dns.RR, error) {
+func recordsOf(set *endpoint.Record, ttl endpoint.TTL, spelled spellings) ([]dns.RR, error) {
 	header, err := headerOf(set.Name, dns.ClassINET, typeCode(set.Type))
 	if err != nil {
 		return nil, err
 	}
 	header.Ttl = uint32(ttl)
-	if len(set.Values) == 0 || header.Rrtype == dns.TypeCNAME && len(set.Values) > 1 {
+	// A server would keep only the last value of these, without a word.
+	single := header.Rrtype == dns.TypeCNAME || header.Rrtype == dns.TypeDNAME
+	if len(set.Values) == 0 || single && len(set.Values) > 1 {
 		return nil, fmt.Errorf("%s %s cannot have %d values", set.Name, set.Type, len(set.Values))
 	}
 	records := make([]dns.RR, len(set.Values))
 	for i, value := range set.Values {
-		if spells(set.Token, value) {
-			value = set.Token
-		}
-		if records[i], err = encodeValue(header, value); err != nil {
+		if records[i], err = encodeValue(header, spelled.of(set, value)); err != nil {
 			return nil, fmt.Errorf("%s %s cannot hold %.300q: %w", set.Name, set.Type, value, err)
 		}
 	}
@@ -41,9 +39,6 @@ func headerOf(name string, class, recordType uint16) (dns.RR_Header, error) {
 	}
 	return header, nil
 }
-
-// spells reports whether a set's token is the server's spelling of value.
-func spells(token, value string) bool { return token != "" && strings.EqualFold(token, value+".") }
 
 func encodeValue(header dns.RR_Header, value string) (dns.RR, error) {
 	switch header.Rrtype {
@@ -64,9 +59,9 @@ func encodeValue(header dns.RR_Header, value string) (dns.RR, error) {
 	case dns.TypeTXT:
 		return &dns.TXT{Hdr: header, Txt: splitTXT(value)}, nil
 	}
-	rr, err := dns.NewRR(". " + dns.Type(header.Rrtype).String() + " " + value)
-	if err != nil || rr == nil {
-		return nil, cmp.Or(err, errors.New("it is empty"))
+	rr, err := rdata.ToRR(dns.Type(header.Rrtype).String(), value)
+	if err != nil {
+		return nil, err
 	}
 	*rr.Header() = header
 	return rr, nil

@@ -63,6 +63,7 @@ func conform(t *testing.T, config rfc2136.Config, addr string) {
 			require.NoError(t, err)
 			return p
 		},
+		NameServer: addr,
 		Lookup: func(name, recordType string) []string {
 			values, _ := lab.Lookup(addr, name, dns.StringToType[recordType])
 			return values

@@ -31,6 +31,7 @@ func (z *zone) List(ctx context.Context, add func(endpoint.Record)) (next string
 		}
 		next = listedAt(h.addr, l.soa).String()
 		z.written = nil
+		z.spellings = l.spellings
 		return settled, nil
 	})
 	return next, err
@@ -64,6 +65,7 @@ type listing struct {
 
 	soa          answer
 	begun, ended bool
+	spellings    spellings
 
 	pending []endpoint.Record
 	index   map[setKey]int
@@ -73,7 +75,7 @@ type listing struct {
 }
 
 func newListing(apex string, add func(endpoint.Record), gather bool) *listing {
-	return &listing{apex: apex, add: add, gather: gather, index: map[setKey]int{}, seed: maphash.MakeSeed()}
+	return &listing{apex: apex, add: add, gather: gather, spellings: spellings{}, index: map[setKey]int{}, seed: maphash.MakeSeed()}
 }
 
 func (l *listing) handle(m *message) (more bool, err error) {
@@ -96,6 +98,7 @@ func (l *listing) visit(a answer) error {
 		l.ended = true
 		l.flush()
 	default:
+		l.spellings.learn(a)
 		l.hold(a)
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"github.com/miekg/dns"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/endpoint/rdata"
 )
 
 // answer is one record as it was read.
@@ -16,16 +17,14 @@ type answer struct {
 	name, value string
 	recordType  uint16
 	ttl         uint32
-	// spelling is a CNAME's target if that is not in lower case. BIND wants it back as it is.
+	// spelling is the value as the server has it, if that is not what value would be sent as.
 	spelling string
 	// serial is set in an SOA.
 	serial uint32
 }
 
 func (a answer) record() endpoint.Record {
-	return endpoint.Record{
-		Name: a.name, Type: dns.Type(a.recordType).String(), TTL: endpoint.TTL(a.ttl), Values: []string{a.value}, Token: a.spelling,
-	}
+	return endpoint.Record{Name: a.name, Type: dns.Type(a.recordType).String(), TTL: endpoint.TTL(a.ttl), Values: []string{a.value}}
 }
 
 // typeCode returns the number of a type, also of one that is only known as TYPEn.
@@ -78,7 +77,12 @@ func decode(header dns.RR_Header, wire []byte) (a answer, err error) {
 		a.value, a.serial = rr.Ns+" "+rr.Mbox, rr.Serial
 	default:
 		text := rr.String()
-		a.value = text[strings.LastIndexByte(text, '\t')+1:]
+		text = text[strings.LastIndexByte(text, '\t')+1:]
+		recordType := dns.Type(header.Rrtype).String()
+		a.value = rdata.Listed(recordType, text)
+		if rdata.ZoneFile(recordType, a.value) != text {
+			a.spelling = text
+		}
 	}
 	return a, nil
 }

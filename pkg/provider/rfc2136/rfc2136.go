@@ -157,7 +157,7 @@ func parseHost(text string, defaultPort int) (addr string, err error) {
 func (p *Provider) Zones(context.Context) ([]provider.Zone, error) {
 	zones := make([]provider.Zone, len(p.apexes))
 	for i, apex := range p.apexes {
-		z := &zone{Provider: p, apex: apex}
+		z := &zone{spellings: spellings{}, Provider: p, apex: apex}
 		switch p.balance {
 		case BalanceRoundRobin:
 			z.current = i % len(p.hosts)

@@ -51,6 +51,9 @@ func (z *zone) since(ctx context.Context, h *host, from cursor) (provider.Delta,
 	if !showsAll(d.steps, z.written) {
 		return provider.Delta{}, errRelist
 	}
+	for _, a := range d.added {
+		z.spellings.learn(a)
+	}
 	return provider.Delta{Cursor: d.at.String(), Steps: d.steps}, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"net"
 	"slices"
+	"strings"
 
 	"github.com/miekg/dns"
 
@@ -30,6 +31,8 @@ func (z *zone) size(change endpoint.Change) (bytes int) {
 				bytes += net.IPv4len
 			case endpoint.RecordTypeAAAA:
 				bytes += net.IPv6len
+			case endpoint.RecordTypeHTTPS, endpoint.RecordTypeSVCB: // a listed address may be shorter as text
+				bytes += len(value) + (1+strings.Count(value, ","))*net.IPv6len
 			default:
 				bytes += len(value) + len(value)/255 + 2
 			}
@@ -58,8 +61,9 @@ func (z *zone) size(change endpoint.Change) (bytes int) {
 
 // update is a message in the making. The first error sticks.
 type update struct {
-	message *dns.Msg
-	err     error
+	message   *dns.Msg
+	err       error
+	spellings spellings
 	// required holds the sets whose values the message states already: BIND takes a repeated set
 	// for one with twice the values.
 	required map[endpoint.Key]bool
@@ -71,7 +75,7 @@ func (z *zone) newUpdate(changes []endpoint.Change) (*dns.Msg, error) {
 	if err := checkCNAMEs(changes); err != nil {
 		return nil, err
 	}
-	u := update{message: new(dns.Msg).SetUpdate(z.fqdn()), required: map[endpoint.Key]bool{}}
+	u := update{message: new(dns.Msg).SetUpdate(z.fqdn()), spellings: z.spellings, required: map[endpoint.Key]bool{}}
 	u.message.Compress = true // size counts on it
 	for i := range changes {
 		u.require(&changes[i])
@@ -90,7 +94,7 @@ func (z *zone) newUpdate(changes []endpoint.Change) (*dns.Msg, error) {
 }
 
 func (u *update) addSet(section *[]dns.RR, set *endpoint.Record, ttl endpoint.TTL) {
-	records, err := recordsOf(set, ttl)
+	records, err := recordsOf(set, ttl, u.spellings)
 	*section = append(*section, records...)
 	u.err = cmp.Or(u.err, err)
 }

@@ -22,6 +22,8 @@ type zone struct {
 	current int
 	// written has a trace of each update since the last read.
 	written []trace
+	// spellings are those of the last listing and the differences since.
+	spellings spellings
 	// scattered is set once a transfer has shown that the server does not keep a name's records together.
 	scattered bool
 }
@@ -36,7 +38,7 @@ func (z *zone) Info() provider.ZoneInfo {
 	}
 	return provider.ZoneInfo{
 		ID: cmp.Or(z.apex, "."), Name: z.apex, Atomic: true, Conditional: true,
-		Limits: limits, DefaultTTL: max(defaultTTL, z.minTTL),
+		Limits: limits, DefaultTTL: max(defaultTTL, z.minTTL), RecordTypes: endpoint.RecordTypes(),
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +23,8 @@ const (
 	setsPerZone    = 10_000
 	recordsPerSet  = 100
 )
+
+const recordTypes = "A AAAA ALIAS CAA CNAME DNSKEY DS HTTPS IPSECKEY MX NAPTR NS PTR SOA SPF SRV SSHFP SVCB TLSA TXT"
 
 type change struct {
 	ID        string `json:"id"`
@@ -138,6 +141,10 @@ func (z *zone) checkSet(set Set, field string) *Refusal {
 	switch _, isName := dns.IsDomainName(set.Name); {
 	case !isName || !dns.IsFqdn(set.Name) || !dns.IsSubDomain(z.DNSName, set.Name):
 		return invalid("name", set.Name)
+	case !slices.Contains(strings.Fields(recordTypes), set.Type):
+		return invalid("type", set.Type)
+	case set.Type == "NS" && strings.HasPrefix(set.Name, "*."):
+		return refuse(http.StatusBadRequest, "wildcardNotAllowed", "The '%s' of type NS cannot be a wildcard.", field)
 	case set.TTL < 0:
 		return invalid("ttl", set.TTL)
 	case (len(set.Rrdatas) == 0) == (len(set.RoutingPolicy) == 0), set.Type == "CNAME" && len(set.Rrdatas) > 1:
@@ -153,6 +160,9 @@ func (z *zone) checkSet(set Set, field string) *Refusal {
 	return nil
 }
 
+// overlongString matches quoted strings of which one has more than 255 bytes.
+var overlongString = regexp.MustCompile(`^("(\\.|[^"\\])*" ?)*"(\\\d{3}|\\\D|[^"\\]){256}`)
+
 func validData(recordType, data string) bool {
 	address, err := netip.ParseAddr(data)
 	switch recordType {
@@ -162,7 +172,10 @@ func validData(recordType, data string) bool {
 		return err == nil && address.Is6()
 	case "CNAME":
 		return dns.IsFqdn(data)
+	case "TXT":
+		return data != "" && !overlongString.MatchString(data)
 	}
-	_, err = dns.NewRR(". 0 IN " + recordType + " " + data)
-	return err == nil
+	// Without an origin, a host name that lacks its final dot is an error.
+	_, ok := dns.NewZoneParser(strings.NewReader(". 0 IN "+recordType+" "+data+"\n"), "", "").Next()
+	return ok
 }

@@ -4,8 +4,6 @@ import (
 	"encoding/xml"
 	"fmt"
 	"net/http"
-	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -87,6 +85,8 @@ func (c *change) malformed() string {
 	switch {
 	case !slices.Contains([]string{"CREATE", "DELETE", "UPSERT"}, c.Action):
 		return "Unknown action"
+	case !slices.Contains(strings.Fields(recordTypes), set.Type):
+		return "Value '" + set.Type + "' is not facet-valid with respect to enumeration [" + recordTypes + "]"
 	case (set.AliasTarget == nil) != (set.TTL != nil), (set.AliasTarget == nil) != (len(set.Values) > 0):
 		return "Expected exactly one of [AliasTarget, all of [TTL, and ResourceRecords], or TrafficPolicyInstanceId]"
 	case set.SetIdentifier == "" && policies > 0:
@@ -153,6 +153,10 @@ func (z *Zone) unfit(set *Set, sets []*Set) string {
 		return subject + " is not permitted at apex in zone " + z.Name
 	case len(set.Values) > maxSetValues, set.Type == "CNAME" && len(set.Values) > 1:
 		return subject + " has too many resource records"
+	case set.Type == "NS" && strings.HasPrefix(set.Name, `\052.`):
+		return subject + " is not permitted as a wildcard"
+	case set.Type == "NS" && set.SetIdentifier != "":
+		return subject + " cannot have a routing policy"
 	case set.Failover == "PRIMARY" && set.AliasTarget == nil && set.HealthCheckID == "":
 		return "A non-alias primary ResourceRecordSet must have an associated health check. No changes made."
 	}
@@ -204,20 +208,4 @@ func (z *Zone) unfitAlias(set *Set, sets []*Set) string {
 		return subject + ", but that target was not found"
 	}
 	return ""
-}
-
-// quotedStrings matches strings of at most 255 characters, in which a digit is escaped only in octal.
-var quotedStrings = regexp.MustCompile(`^("(\\[0-3][0-7][0-7]|\\[^0-9]|[ !#-\[\]-~]){0,255}" ?)+$`)
-
-func validValue(recordType, value string) bool {
-	address, err := netip.ParseAddr(value)
-	switch recordType {
-	case "A":
-		return err == nil && address.Is4()
-	case "AAAA":
-		return err == nil && address.Is6()
-	case "TXT":
-		return len(value) <= 4000 && quotedStrings.MatchString(value)
-	}
-	return value != ""
 }

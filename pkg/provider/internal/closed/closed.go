@@ -20,7 +20,7 @@ type Zone struct {
 
 // Info implements [provider.Zone].
 func (z Zone) Info() provider.ZoneInfo {
-	return provider.ZoneInfo{ID: z.Apex + " (not used)", Name: z.Apex, Atomic: true, Conditional: true}
+	return provider.ZoneInfo{ID: z.Apex + " (not used)", Name: z.Apex, Atomic: true, Conditional: true, RecordTypes: endpoint.RecordTypes()}
 }
 
 // List shows no records, so that none is changed or deleted.

@@ -7,18 +7,22 @@ import (
 	"slices"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/endpoint/rdata"
 )
 
 // Values makes the values of a set canonical, sorted and distinct, in place. It refuses none.
 func Values(recordType string, values []string) []string {
 	for i, value := range values {
 		switch recordType {
+		case endpoint.RecordTypeA, endpoint.RecordTypeTXT:
 		case endpoint.RecordTypeCNAME:
 			values[i] = endpoint.FoldName(value)
 		case endpoint.RecordTypeAAAA:
 			if address, err := netip.ParseAddr(value); err == nil {
 				values[i] = address.String()
 			}
+		default:
+			values[i] = rdata.Listed(recordType, value)
 		}
 	}
 	slices.Sort(values)
