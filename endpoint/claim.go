@@ -34,6 +34,13 @@ type Claim struct {
 	// claim's own SetIdentifier.
 	Records []ClaimedRecord
 
+	// UnknownNames are patterns for the further names that the object takes from something that is
+	// missing, as a route does from its Gateway. Those that it had count as having lost their address.
+	// A pattern is a wildcard name, which stands for all names below its domain, or "*" for any name.
+	UnknownNames []string
+	// WhyNoAddress says why some of its names have no targets, and what to do about it. It may be empty.
+	WhyNoAddress string
+
 	// ExplicitTargets is set if someone chose the targets, as with the target annotation. Addresses
 	// that other objects have from their status neither join nor displace such targets.
 	ExplicitTargets bool
@@ -97,6 +104,13 @@ func (c *Claim) Kind() string { return KindOf(c.Resource) }
 // Namespace returns the object's namespace, or "" if it has none.
 func (c *Claim) Namespace() string { return NamespaceOf(c.Resource) }
 
+// MayWant reports whether one of the claim's UnknownNames stands for name. The claim may be nil.
+func (c *Claim) MayWant(name string) bool {
+	return c != nil && slices.ContainsFunc(c.UnknownNames, func(pattern string) bool {
+		return strings.HasSuffix(name, strings.TrimPrefix(pattern, "*"))
+	})
+}
+
 // KindOf returns the kind in a resource such as ingress/shop/web.
 func KindOf(resource string) string {
 	kind, _, _ := strings.Cut(resource, "/")
@@ -121,6 +135,7 @@ func (c *Claim) Clone() *Claim {
 	out.Targets = slices.Clone(c.Targets)
 	out.Properties = slices.Clone(c.Properties)
 	out.Warnings = slices.Clone(c.Warnings)
+	out.UnknownNames = slices.Clone(c.UnknownNames)
 	out.Records = slices.Clone(c.Records)
 	for i, record := range c.Records {
 		out.Records[i].Values = slices.Clone(record.Values)
@@ -140,7 +155,8 @@ func (c *Claim) Equal(other *Claim) bool {
 	sameRecords := slices.Equal(c.Names, other.Names) && slices.Equal(c.Targets, other.Targets) &&
 		slices.EqualFunc(c.Records, other.Records, ClaimedRecord.Equal)
 	sameProblems := c.Problem == other.Problem && c.Unreadable == other.Unreadable && slices.Equal(c.Warnings, other.Warnings)
-	return sameObject && sameSettings && sameRecords && sameProblems && c.RequestedAt == other.RequestedAt
+	sameLosses := c.WhyNoAddress == other.WhyNoAddress && slices.Equal(c.UnknownNames, other.UnknownNames)
+	return sameObject && sameSettings && sameRecords && sameProblems && sameLosses && c.RequestedAt == other.RequestedAt
 }
 
 // Endpoints returns one Endpoint for each name and record type that c asks for.

@@ -21,13 +21,17 @@ func (r *Reading) build() *endpoint.Claim {
 		}
 		claim.Names = sortedSet(names)
 		claim.Records = nil
+		claim.UnknownNames = nil
 		return claim
 	}
 	r.layOut(r.layOutPlain(groups))
 	claim.Properties = r.propertiesFor(claim.Targets)
 	slices.SortStableFunc(claim.Records, compareRecords)
 
-	asksForNothing := len(claim.Names) == 0 && len(claim.Records) == 0
+	claim.UnknownNames = sortedSet(claim.UnknownNames)
+	claim.WhyNoAddress = r.whyNoAddress()
+
+	asksForNothing := len(claim.Names) == 0 && len(claim.Records) == 0 && len(claim.UnknownNames) == 0
 	gaveUp := slices.ContainsFunc(r.groups, func(g group) bool { return g.givenUp })
 	if r.trace.Dropped != "" || asksForNothing && (gaveUp || len(claim.Warnings) == 0) {
 		return nil

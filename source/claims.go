@@ -71,6 +71,14 @@ func unitsOf(claim *endpoint.Claim) map[unit]unitState {
 	return units
 }
 
+// stateIn returns what a claim, whose units are given, says about a unit that its object had before.
+func stateIn(claim *endpoint.Claim, units map[unit]unitState, u unit) unitState {
+	if units[u] == 0 && u.family == endpoint.FamilyAddresses && claim.MayWant(u.name) {
+		return unitLostAddress
+	}
+	return units[u]
+}
+
 // givesUp reports whether the step from one claim to the next may lead to a deletion.
 func givesUp(before, now *endpoint.Claim) bool {
 	switch {
@@ -80,12 +88,12 @@ func givesUp(before, now *endpoint.Claim) bool {
 		return true
 	case now.Problem != "":
 		return false
-	case before.Problem != "":
+	case before.Problem != "" || len(before.UnknownNames) > 0 && !slices.Equal(before.UnknownNames, now.UnknownNames):
 		return true // The records that it kept are not all in its claim.
 	}
 	wanted := unitsOf(now)
 	for u := range unitsOf(before) {
-		if wanted[u] == 0 || wanted[u] == unitLostAddress && now.NoGrace {
+		if state := stateIn(now, wanted, u); state == 0 || state == unitLostAddress && now.NoGrace {
 			return true
 		}
 	}

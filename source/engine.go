@@ -51,7 +51,7 @@ func newEngine(o *Objects, to receiver) *engine {
 		statuses: map[*input]informer.Status{}, states: map[*kind]*kindState{}, stores: map[AnyDependency]*store{},
 	}
 	for _, k := range o.kinds {
-		e.states[k] = &kindState{}
+		e.states[k] = &kindState{givenUp: map[string]struct{}{}}
 	}
 	for id, d := range o.dependencies {
 		e.stores[id] = newStore(d)
@@ -178,6 +178,7 @@ func (e *engine) readDependents() {
 		if r.waiting {
 			continue
 		}
+		e.countReading(d, r.trace.Dropped != "")
 		if e.tell(d.told, claim, d.cause == witnessedCause) {
 			d.told = claim
 		}

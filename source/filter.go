@@ -45,11 +45,16 @@ func newFilter(opts *Options) (filter, error) {
 	return f, nil
 }
 
+// ReadsNamespace reports whether the options take in a namespace.
+func (r *Reading) ReadsNamespace(namespace string) bool {
+	namespaces := r.kind.filter.namespaces
+	return len(namespaces) == 0 || slices.Contains(namespaces, namespace)
+}
+
 // filteredOut says why the object is left out, or returns "" if it is not.
 func (r *Reading) filteredOut() string {
-	namespaces := r.kind.filter.namespaces
-	if len(namespaces) > 0 && !r.kind.api.clusterScoped && !slices.Contains(namespaces, r.object.GetNamespace()) {
-		return "its namespace is not in --namespace=" + strings.Join(namespaces, ",")
+	if !r.kind.api.clusterScoped && !r.ReadsNamespace(r.object.GetNamespace()) {
+		return "its namespace is not in --namespace=" + strings.Join(r.kind.filter.namespaces, ",")
 	}
 	why := r.kind.whyLeftOut(r.object, r.ours)
 	if why == "" && r.kind.ownFilter != nil {

@@ -132,7 +132,7 @@ func (k *kind) reduce(object metav1.Object, malformed error) reduction {
 	r.refuseMalformed(malformed)
 	trace := r.run()
 	if len(r.queries) == 0 || malformed != nil {
-		return reduction{passes: true, claim: trace.Claim}
+		return reduction{passes: trace.Dropped == "" || trace.Claim != nil, claim: trace.Claim}
 	}
 	return reduction{passes: true, kept: k.trimmed(object)}
 }

@@ -225,6 +225,7 @@ func (p manifestParser) addObject(document []byte, h header) error {
 		if err := p.decode(document, h, &in.api, object); err != nil {
 			return fmt.Errorf("the %s %.300q: %w", in.api.kind, object.GetName(), err)
 		}
+		in.api.predict(object, nil)
 		p.visit(in, object)
 	}
 	return nil

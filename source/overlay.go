@@ -91,6 +91,7 @@ func applied(in *input, manifest, live metav1.Object) metav1.Object {
 	if status := reflect.ValueOf(object).Elem().FieldByName("Status"); status.IsValid() {
 		status.Set(reflect.ValueOf(live).Elem().FieldByName("Status"))
 	}
+	in.api.predict(object, live)
 	for _, v := range in.views {
 		if k, isKind := v.(*kind); isKind && k.inherit != nil {
 			k.inherit(object, live)

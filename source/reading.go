@@ -31,6 +31,8 @@ type Reading struct {
 	trace    Trace
 	excluded []string
 	groups   []group
+	// causes are those given to [Reading.WhyNoAddress].
+	causes []string
 }
 
 // group is the result of one call of [Reading.Point].

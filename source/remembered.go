@@ -28,13 +28,13 @@ func (o *remembered) replace(claim *endpoint.Claim, keepLost bool) (standsIn boo
 	}
 	before := o.good
 	o.good = claim
-	if before == nil || len(claim.Targets) > 0 && len(claim.Records) == 0 {
+	if before == nil || len(claim.Targets) > 0 && len(claim.Records) == 0 && len(claim.UnknownNames) == 0 {
 		return false
 	}
 	units := unitsOf(claim)
 	var kept []endpoint.ClaimedRecord
 	for _, e := range before.Endpoints() {
-		state := units[unitOf(e.DNSName, e.RecordType, e.SetIdentifier)]
+		state := stateIn(claim, units, unitOf(e.DNSName, e.RecordType, e.SetIdentifier))
 		lost := state == unitLostAddress && keepLost && !claim.NoGrace
 		broken := state == unitHasProblem && !hasValues(claim, e)
 		if lost || broken {

@@ -21,6 +21,10 @@ type Resource[O any] struct {
 	// List is an empty list of O, for a type that is built into Kubernetes. Such a type is read as
 	// protobuf, and a field that it does not have is an error in a manifest.
 	List runtime.Object
+	// Predict gives a manifest the status that a controller would write. It may be nil, and must
+	// replace slices, not change them. Live is nil unless the manifest is laid over that object,
+	// whose status it then has.
+	Predict func(manifest, live *O)
 }
 
 // apiType is a [Resource] without its type parameter.
@@ -29,6 +33,7 @@ type apiType struct {
 	kind          string
 	clusterScoped bool
 	goType        reflect.Type
+	predict       func(manifest, live metav1.Object)
 }
 
 func (r Resource[O]) apiType() (apiType, error) {
@@ -42,6 +47,12 @@ func (r Resource[O]) apiType() (apiType, error) {
 	}
 	if r.List != nil {
 		t.NewList = r.List.DeepCopyObject
+	}
+	t.predict = func(manifest, live metav1.Object) {
+		if r.Predict != nil {
+			typedLive, _ := any(live).(*O)
+			r.Predict(any(manifest).(*O), typedLive)
+		}
 	}
 	return t, nil
 }

@@ -17,6 +17,8 @@ type kindState struct {
 	status KindStatus
 	// seen counts the objects that the feed shows, and passing those of them that pass the filters.
 	seen, passing int
+	// givenUp has the keys of those passing objects that their lookups have shown to be filtered out.
+	givenUp map[string]struct{}
 	// probe runs while the feed shows no object, since the server's filters may hide some.
 	probe *probe
 }
@@ -26,8 +28,10 @@ type probe struct {
 	answered, found bool
 }
 
+func (s *kindState) nonePasses() bool { return s.passing == len(s.givenUp) }
+
 func (s *kindState) allFilteredOut() bool {
-	return s.passing == 0 && (s.seen > 0 || s.probe != nil && s.probe.found)
+	return s.nonePasses() && (s.seen > 0 || s.probe != nil && s.probe.found)
 }
 
 // count takes a change into the numbers of its kind.
@@ -45,8 +49,24 @@ func (e *engine) count(k *kind, c change, old, now reduction) {
 	if now.passes {
 		state.passing++
 	}
+	if now.kept == nil {
+		delete(state.givenUp, c.Key)
+	}
 	if old.passes && state.allFilteredOut() {
 		e.updateStatus(k) // The receiver must know before it hears that the last claim is gone.
+	}
+}
+
+// countReading takes a dependent's latest reading into the numbers of its kind.
+func (e *engine) countReading(d *dependent, givenUp bool) {
+	state := e.states[d.kind]
+	if !givenUp {
+		delete(state.givenUp, d.key)
+		return
+	}
+	state.givenUp[d.key] = struct{}{}
+	if state.allFilteredOut() {
+		e.updateStatus(d.kind)
 	}
 }
 
@@ -104,7 +124,7 @@ func (e *engine) statusOf(k *kind) (status KindStatus, known bool) {
 			status.State = KindUnread
 		}
 		// Nothing new is known about hidden objects while the watch is lost.
-		status.AllFilteredOut = state.passing == 0 && (state.seen > 0 || state.status.AllFilteredOut)
+		status.AllFilteredOut = state.nonePasses() && (state.seen > 0 || state.status.AllFilteredOut)
 		return status, true
 	}
 	incomplete := len(e.dependents.waiting[k]) > 0 || state.probe != nil && !state.probe.answered

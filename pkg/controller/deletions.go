@@ -55,6 +55,10 @@ func (l *loop) doubts() guard.Doubts {
 	for _, claim := range broken {
 		doubt := claim.Resource + " cannot be understood and may; fix that first"
 		switch {
+		case claim.Problem == "":
+			if anonymous {
+				doubts.Everywhere = claim.Resource + " takes names from an object that is missing and may; fix that first"
+			}
 		case anonymous || claim.Unreadable:
 			doubts.Everywhere = doubt
 		case len(claim.Names)+len(claim.Records) == 0:

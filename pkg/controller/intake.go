@@ -104,6 +104,12 @@ func problemsOf(claim *endpoint.Claim) []problems.Problem {
 	if claim.Problem != "" {
 		add("", ReasonInvalid, claim.Problem)
 	}
+	if claim.WhyNoAddress != "" && len(claim.Names)+len(claim.Records) == 0 {
+		// There is no name whose plan would say so.
+		found = problems.At("", plan.Problem{
+			Reason: plan.ReasonNoAddress, Resource: claim.Resource, Message: "it has no address; " + claim.WhyNoAddress, Expected: true,
+		})
+	}
 	for _, record := range claim.Records {
 		if record.Problem != "" {
 			add(record.Name, ReasonInvalid, record.Problem)

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -91,25 +92,33 @@ func (u *unitPlan) dropRefusedWithoutRecords() {
 // reportMissingAddresses tells the objects that want the name and have no address.
 func (d *Draft) reportMissingAddresses(u *unitPlan) {
 	for i := range u.contenders {
-		c := &u.contenders[i]
-		if !c.Addressless || c.refused || c.Standing == Leaving || c.Standing == Left {
-			continue
-		}
-		hasRecords := u.state == stateOpen && len(u.published) > 0 && (c.Resource == u.named() || overlap(c.Targets, u.published))
-		problem := Problem{Reason: ReasonNoAddress}
-		switch {
-		case c.NoGrace:
-			problem.Message = "it has no address while its Pods are not running or not ready, and the name has no grace period"
-			problem.Expected = true
-		case c.Standing == Paused && hasRecords:
-			problem.Message = "it has lost its address, and the name keeps its records for --empty-target-grace; " +
-				"check the ingress controller or load balancer"
-		default:
-			problem.Message = "it has no address; wait for the ingress controller or load balancer, or set the target annotation"
-			problem.Expected = c.Standing == Paused
-		}
-		d.report(c.Resource, problem)
+		d.reportMissingAddress(u, &u.contenders[i])
 	}
+}
+
+func (d *Draft) reportMissingAddress(u *unitPlan, c *contender) {
+	if !c.Addressless || c.refused || c.Standing == Leaving || c.Standing == Left {
+		return
+	}
+	// The contender has the object's last good claim, and only the present one knows the cause.
+	cause := ""
+	if claim := d.zone.Claim(c.Resource); claim != nil {
+		cause = claim.WhyNoAddress
+	}
+	hasRecords := u.state == stateOpen && len(u.published) > 0 && (c.Resource == u.named() || overlap(c.Targets, u.published))
+	problem := Problem{Reason: ReasonNoAddress}
+	switch {
+	case c.NoGrace:
+		problem.Message = "it has no address while its Pods are not running or not ready, and the name has no grace period"
+		problem.Expected = true
+	case c.Standing == Paused && hasRecords:
+		problem.Message = "it has lost its address, and the name keeps its records for --empty-target-grace; " +
+			cmp.Or(cause, "check the ingress controller or load balancer")
+	default:
+		problem.Message = "it has no address; " + cmp.Or(cause, "wait for the ingress controller or load balancer, or set the target annotation")
+		problem.Expected = c.Standing == Paused
+	}
+	d.report(c.Resource, problem)
 }
 
 // settleValues gives each contender its values. One that asks for what cannot be published is told

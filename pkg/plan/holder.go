@@ -15,7 +15,7 @@ func (d *Draft) chooseHolder(u *unitPlan) {
 		return
 	}
 	u.dropRefusedWithoutRecords()
-	d.recallBrokenObject(u)
+	d.recallNamedObject(u)
 	if !u.anyContender((*contender).Keeps) {
 		return
 	}

@@ -1,20 +1,26 @@
 package plan
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/hostmaster-dns/hostmaster/endpoint"
+)
 
 // The source cannot say everything about a claimant: after a restart, an object that is broken or
 // has lost its address no longer shows what it had published. This file fills that in from the zone,
 // and hands it to the caller in [Draft.Learned].
 
-// recallBrokenObject adds the object that the ownership records name, if it is too broken to say
-// which names it claims.
-func (d *Draft) recallBrokenObject(u *unitPlan) {
+// recallNamedObject adds the object that the ownership records name, if it cannot say whether it
+// claims the name: it is too broken, or takes names from something that is missing.
+func (d *Draft) recallNamedObject(u *unitPlan) {
 	named := u.named()
 	if len(u.published) == 0 || u.anyContender(func(c *contender) bool { return c.Resource == named }) {
 		return
 	}
 	claim := d.zone.Claim(named)
-	if claim == nil || claim.Problem == "" {
+	broken := claim != nil && claim.Problem != ""
+	mayWant := u.Family == endpoint.FamilyAddresses && claim.MayWant(d.request.Name)
+	if !broken && !mayWant {
 		return
 	}
 	if d.planner.sharesOwnerID() && d.traits.SetIdentifiers && claim.SetIdentifier != u.SetIdentifier {
@@ -22,8 +28,12 @@ func (d *Draft) recallBrokenObject(u *unitPlan) {
 	}
 	recalled := *claim
 	recalled.SetIdentifier = u.SetIdentifier
-	claimant := Claimant{Claim: &recalled, Family: u.Family, Standing: Paused, Unknown: true}
+	recalled.Targets = nil // They are those of its other names.
+	claimant := Claimant{Claim: &recalled, Family: u.Family, Standing: Paused, Addressless: !broken, Unknown: true}
 	u.contenders = append(u.contenders, contender{Claimant: claimant, role: roleKeeps})
+	if !d.servedElsewhere {
+		d.reportMissingAddress(u, &u.contenders[len(u.contenders)-1])
+	}
 }
 
 // inferTargets credits the published values that nobody asks for to the contenders whose past

@@ -29,9 +29,9 @@ type Store struct {
 	mu      sync.RWMutex
 	objects map[string]*endpoint.Claim
 	byName  map[string]claimants
-	// keptByBroken has an entry for each object with a Problem: the names at which it has a claimant.
-	// They can be more than its claim names.
-	keptByBroken map[string][]string
+	// keptNames has an entry for each object with a Problem or UnknownNames: the names at which it has
+	// a claimant. They can be more than its claim names.
+	keptNames map[string][]string
 	// objectTypes outlive the objects, so that a removal can be reported with the object's type.
 	objectTypes map[string]*endpoint.ObjectType
 	deadlines   deadline.Set[claimantKey]
@@ -41,11 +41,11 @@ type Store struct {
 // NewStore returns an empty store.
 func NewStore(options Options) *Store {
 	return &Store{
-		options:      options,
-		objects:      map[string]*endpoint.Claim{},
-		byName:       map[string]claimants{},
-		keptByBroken: map[string][]string{},
-		objectTypes:  map[string]*endpoint.ObjectType{},
+		options:     options,
+		objects:     map[string]*endpoint.Claim{},
+		byName:      map[string]claimants{},
+		keptNames:   map[string][]string{},
+		objectTypes: map[string]*endpoint.ObjectType{},
 	}
 }
 
@@ -93,12 +93,12 @@ func (s *Store) Names() iter.Seq[string] {
 	}
 }
 
-// Broken returns the claims that have a Problem.
+// Broken returns the claims that have a Problem or UnknownNames.
 func (s *Store) Broken() []*endpoint.Claim {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	var claims []*endpoint.Claim
-	for resource := range s.keptByBroken {
+	for resource := range s.keptNames {
 		claims = append(claims, s.objects[resource])
 	}
 	return claims
@@ -120,7 +120,7 @@ func (s *Store) Revision() uint64 {
 
 // Learn keeps what the planner has found out about some claimants of a name, given the claimants
 // that it was shown. What it found out about one that has changed since is dropped.
-func (s *Store) Learn(name string, shown, learned []plan.Claimant) {
+func (s *Store) Learn(name string, shown, learned []plan.Claimant, now time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, claimant := range learned {
@@ -130,15 +130,27 @@ func (s *Store) Learn(name string, shown, learned []plan.Claimant) {
 			continue
 		}
 		if !existed {
-			// An ownership record has shown that a broken object had the name.
-			kept, stillBroken := s.keptByBroken[claimant.Resource]
-			if !stillBroken {
-				continue
-			}
-			s.keptByBroken[claimant.Resource] = append(kept, name)
+			s.recall(name, claimant, now)
+			continue
 		}
 		s.store(name, claimant)
 	}
+}
+
+// recall adds a claimant at a name that only an ownership record shows its object to have had.
+func (s *Store) recall(name string, claimant plan.Claimant, now time.Time) {
+	claim := s.objects[claimant.Resource]
+	switch {
+	case claim != nil && claim.Problem != "":
+		s.store(name, withState(claimant, broken))
+	case claim.MayWant(name):
+		// Even without a grace period it takes a deadline to have the name planned again.
+		s.store(name, withState(claimant, addressless))
+		s.deadlines.Put(keyOf(name, claimant), now.Add(max(0, s.options.EmptyTargetGrace)))
+	default:
+		return
+	}
+	s.keptNames[claimant.Resource] = append(s.keptNames[claimant.Resource], name)
 }
 
 func (s *Store) store(name string, claimant plan.Claimant) {

@@ -112,7 +112,7 @@ func TestWhatIsLearnedOfAChangedClaimantIsDropped(t *testing.T) {
 	l.set(claimOf("192.0.2.1"), true)
 	shown := l.Claimants(name)
 	l.set(claimOf("192.0.2.2"), true)
-	l.Learn(name, shown, []plan.Claimant{{Claim: shown[0].Claim, Proven: true}})
+	l.Learn(name, shown, []plan.Claimant{{Claim: shown[0].Claim, Proven: true}}, time.Now())
 	assert.Equal(t, endpoint.Targets{"192.0.2.2"}, l.Claimants(name)[0].Targets)
 }
 

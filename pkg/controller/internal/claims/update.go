@@ -13,7 +13,7 @@ import (
 type Effect struct {
 	// Names are those within the filter that have to be planned again.
 	Names []string
-	// WasBroken is set if the object's earlier claim had a Problem.
+	// WasBroken is set if the object's earlier claim had a Problem or UnknownNames.
 	WasBroken bool
 	// Requested is set if someone has asked for the object's zones to be checked at once.
 	Requested bool
@@ -28,7 +28,7 @@ func (s *Store) Update(update source.Update, now time.Time) (effect Effect, chan
 	if same(before, claim) {
 		return effect, false
 	}
-	kept, wasBroken := s.keptByBroken[update.Resource]
+	kept := s.keptNames[update.Resource]
 	names := sortedSet(slices.Concat(kept, namesOf(before), namesOf(claim)))
 	names = slices.DeleteFunc(names, func(name string) bool { return !s.options.Filter.Match(name) })
 
@@ -37,7 +37,7 @@ func (s *Store) Update(update source.Update, now time.Time) (effect Effect, chan
 		s.updateName(name, update, now)
 	}
 	requested := before != nil && claim != nil && before.RequestedAt != claim.RequestedAt
-	return Effect{Names: names, WasBroken: wasBroken, Requested: requested}, true
+	return Effect{Names: names, WasBroken: isIncomplete(before), Requested: requested}, true
 }
 
 func same(a, b *endpoint.Claim) bool {
@@ -49,7 +49,7 @@ func same(a, b *endpoint.Claim) bool {
 
 func (s *Store) replaceObject(update source.Update, names []string) {
 	s.revision++
-	delete(s.keptByBroken, update.Resource)
+	delete(s.keptNames, update.Resource)
 	claim := update.Claim
 	if claim == nil {
 		delete(s.objects, update.Resource)
@@ -59,9 +59,14 @@ func (s *Store) replaceObject(update source.Update, names []string) {
 	if claim.Object != nil {
 		s.objectTypes[claim.Kind()] = claim.Object
 	}
-	if claim.Problem != "" {
-		s.keptByBroken[claim.Resource] = slices.Clone(names)
+	if isIncomplete(claim) {
+		s.keptNames[claim.Resource] = slices.Clone(names)
 	}
+}
+
+// isIncomplete reports whether an object may want more names than its claim, which may be nil, gives.
+func isIncomplete(claim *endpoint.Claim) bool {
+	return claim != nil && (claim.Problem != "" || len(claim.UnknownNames) > 0)
 }
 
 // updateName moves the object's claimants at one name on, and adds those that are new.
@@ -85,7 +90,7 @@ func (s *Store) updateName(name string, update source.Update, now time.Time) {
 // moveOn applies an update to an earlier claimant. The request is nil if none continues it.
 func (s *Store) moveOn(name string, claimant plan.Claimant, r *request, update source.Update, now time.Time) {
 	from := stateOf(claimant)
-	to := from.next(eventFor(from, r, update))
+	to := from.next(eventFor(name, claimant, r, update))
 	switch {
 	case to == gone:
 		s.remove(name, claimant)
@@ -111,7 +116,9 @@ func (s *Store) moveOn(name string, claimant plan.Claimant, r *request, update s
 	}
 }
 
-func eventFor(from state, r *request, update source.Update) event {
+func eventFor(name string, claimant plan.Claimant, r *request, update source.Update) event {
+	from := stateOf(claimant)
+	gaveUpEarlier := from == leaving || from == left
 	// An object that has no grace period gives a name up by losing its address.
 	givenUpWithAddress := r != nil && r.event == asksWithoutTargets && r.claimant.NoGrace && from != lapsed
 	switch {
@@ -119,6 +126,8 @@ func eventFor(from state, r *request, update source.Update) event {
 		return r.event
 	case update.Claim != nil && update.Claim.Problem != "":
 		return becomesUnreadable
+	case r == nil && !gaveUpEarlier && claimant.Family == endpoint.FamilyAddresses && update.Claim.MayWant(name):
+		return asksWithoutTargets
 	case update.Witnessed:
 		return givesUp
 	default:

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/call"
@@ -43,7 +44,7 @@ func (z *Zone) plan(ctx context.Context, plans []*Planned) error {
 		p.view = z.viewOf(p.Request.Name)
 		drafts[i] = planner.Draft(&p.view, p.Request)
 		if learned := drafts[i].Learned; learned != nil {
-			z.env.Claims.Learn(p.Request.Name, p.view.claimants, learned)
+			z.env.Claims.Learn(p.Request.Name, p.view.claimants, learned, time.Now())
 		}
 		wanted = append(wanted, drafts[i].Wanted()...)
 	}

@@ -1,0 +1,35 @@
+package source
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hostmaster-dns/hostmaster/endpoint"
+)
+
+// maxCauses bounds what [Reading.WhyNoAddress] puts into one Event.
+const maxCauses = 3
+
+// WantUnknown says that the object takes further names from something that is missing, so that those
+// that it had have lost their address. The pattern is a canonical wildcard name, or "*" for any name.
+func (r *Reading) WantUnknown(pattern string) {
+	r.claim.UnknownNames = append(r.claim.UnknownNames, pattern)
+}
+
+// WhyNoAddress gives a cause of hosts without an address. The object's author reads it in an Event,
+// unless every host gets an address in some other way.
+func (r *Reading) WhyNoAddress(cause string) {
+	if len(r.causes) < maxCauses && !slices.Contains(r.causes, cause) {
+		r.causes = append(r.causes, cause)
+	}
+}
+
+// whyNoAddress returns the causes if the claim, once it is laid out, has a name without an address.
+func (r *Reading) whyNoAddress() string {
+	claim := r.claim
+	isEmpty := func(record endpoint.ClaimedRecord) bool { return len(record.Values) == 0 }
+	if len(claim.Targets) == 0 || len(claim.UnknownNames) > 0 || slices.ContainsFunc(claim.Records, isEmpty) {
+		return strings.Join(r.causes, "; ")
+	}
+	return ""
+}
