@@ -17,11 +17,11 @@ func bindCompat(set *flagSet) {
 		}
 	}
 	ignore("It is for sources other than Ingresses.",
-		`always-publish-not-ready-addresses exclude-unschedulable expose-internal-ipv6 gateway-listener-sets
+		`always-publish-not-ready-addresses exclude-unschedulable expose-internal-ipv6
 		ignore-non-host-network-pods listen-endpoint-events publish-host-ip publish-internal-services
 		resolve-service-load-balancer-hostname traefik-disable-new traefik-enable-legacy`,
-		`compatibility connector-source-server crd-source-apiversion crd-source-kind gateway-label-filter gateway-name
-		gateway-namespace openshift-router-name pod-source-domain skipper-routegroup-groupversion`,
+		`compatibility connector-source-server crd-source-apiversion crd-source-kind
+		openshift-router-name pod-source-domain skipper-routegroup-groupversion`,
 		`gloo-namespace service-type-filter unstructured-resource`)
 	ignore("It is for a provider or registry that is not built in, and choosing that one stops the start.",
 		`aws-sd-service-cleanup godaddy-api-ote ns1-ignoressl oci-auth-instance-principal ovh-enable-cname-relative
