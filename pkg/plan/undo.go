@@ -26,7 +26,9 @@ func (p *Planner) Undo(zone ZoneState, name string, attempted []endpoint.Edit, a
 		if exists {
 			existing++
 		}
-		if exists || abandoned {
+		// An earlier attempt may have deleted the very set that a later one was to create.
+		comesBack := slices.ContainsFunc(attempted, func(other endpoint.Edit) bool { return isDeletion(other) && other.Key() == edit.Key() })
+		if exists || abandoned && !comesBack {
 			for _, set := range v.setsThatOnlyOwn(edit.New) {
 				undo = appendOnce(undo, endpoint.Edit{Old: set, Ownership: true})
 			}

@@ -22,9 +22,14 @@ func NewUnfinished(m *mirror.Mirror) *Unfinished {
 
 // Add notes a change that failed.
 func (u *Unfinished) Add(change *endpoint.Change) {
+	// What a change deletes without creating anything has not made way, and must never be brought back.
+	replaces := slices.ContainsFunc(change.Edits, CreatesRecord)
+	if _, found := u.attempted[change.Name]; !found {
+		u.attempted[change.Name] = nil // Forget reports that a change was unfinished.
+	}
 	for _, edit := range change.Edits {
 		known := slices.ContainsFunc(u.attempted[change.Name], func(other endpoint.Edit) bool { return sameAttempt(edit, other) })
-		if !known && (edit.New == nil || CreatesRecord(edit)) {
+		if replaces && !known && (edit.New == nil || CreatesRecord(edit)) {
 			u.attempted[change.Name] = append(u.attempted[change.Name], edit)
 		}
 	}
