@@ -12,11 +12,23 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/queue"
 	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/zone"
 	"github.com/hostmaster-dns/hostmaster/pkg/plan"
+	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/source"
 )
 
 // guardPatience is how many failures of a zone the guard sits out before it counts without that zone.
 const guardPatience = 10
+
+// judgeWhenSurveyed judges the deletions that are due, if it can. A listing that has left records
+// out would hide some deletions from the count, so it has the doubtful ones confirmed.
+func (l *loop) judgeWhenSurveyed() {
+	for _, z := range l.table.Layout().All() {
+		z.ConfirmListing()
+	}
+	if l.allSurveyed() {
+		l.judgeDeletions()
+	}
+}
 
 // allSurveyed reports whether every zone has told the guard of its unwitnessed deletions, so that they are judged as a whole.
 func (l *loop) allSurveyed() bool {
@@ -66,6 +78,11 @@ func (l *loop) doubts() guard.Doubts {
 			doubts.ByNamespace[claim.Namespace()] = doubt
 		}
 	}
+	for _, z := range l.table.Layout().All() {
+		if !l.options.AllowMassDeletion && !l.job.releaseDeletions && missingFromCount(z) {
+			doubts.Everywhere = "zone " + z.Key.Label + " has failed, so it is not known how many names are going; fix that first"
+		}
+	}
 	for _, status := range l.kinds.statuses() {
 		if status.AllFilteredOut {
 			doubts.FilteredOut = append(doubts.FilteredOut, status.Kind)
@@ -80,6 +97,14 @@ func (l *loop) doubts() guard.Doubts {
 		}
 	}
 	return doubts
+}
+
+// missingFromCount reports whether a single pass has given a zone up before it was surveyed. It does
+// so too soon to tell a passing failure from a lasting one, unless access was denied.
+func missingFromCount(z *zone.Zone) bool {
+	status := z.Status()
+	failure, _ := provider.Classify(status.Outage.Err)
+	return status.GivenUp && failure != provider.FailureDenied && !z.Surveyed()
 }
 
 // survey implements [guard.Survey].
@@ -105,17 +130,25 @@ func (s survey) Owned() iter.Seq[guard.Unit] {
 func (s survey) InGrace() iter.Seq[guard.Unit] {
 	return func(yield func(guard.Unit) bool) {
 		for name := range s.claims.Names() {
-			if slices.ContainsFunc(s.claims.Claimants(name), func(c plan.Claimant) bool { return !c.Addressless }) {
+			if !slices.ContainsFunc(s.claims.Claimants(name), addressless) {
 				continue
 			}
+			yieldIfInGrace := func(unit guard.Unit) bool {
+				ofUnit := guard.ClaimantsOf(unit, s)
+				inGrace := slices.ContainsFunc(ofUnit, addressless) && !slices.ContainsFunc(ofUnit, keepsWithoutGrace)
+				return !inGrace || yield(unit)
+			}
 			for _, z := range s.layout.Serving(name) {
-				if !yieldOwned(z, name, yield) {
+				if !yieldOwned(z, name, yieldIfInGrace) {
 					return
 				}
 			}
 		}
 	}
 }
+
+func addressless(c plan.Claimant) bool       { return c.Addressless }
+func keepsWithoutGrace(c plan.Claimant) bool { return c.Keeps() && !c.Addressless }
 
 func yieldOwned(z *zone.Zone, name string, yield func(guard.Unit) bool) bool {
 	for _, owned := range z.Owned(name) {

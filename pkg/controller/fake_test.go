@@ -25,8 +25,11 @@ const (
 	lostReply
 	partialBatch // in a listing: cut off half way
 	throttle
-	lastFault = throttle
+	lateWrite // the call times out, and the zone carries it out lateBy later
+	lastFault = lateWrite
 )
+
+const lateBy = 3 * time.Second
 
 type records map[endpoint.Key]endpoint.Record
 
@@ -34,7 +37,8 @@ type records map[endpoint.Key]endpoint.Record
 type fakeZone struct {
 	info provider.ZoneInfo
 
-	mu      sync.Mutex
+	// mu is a pointer so that several zones can share it.
+	mu      *sync.Mutex
 	sets    records
 	journal []provider.Step
 	faults  []fault
@@ -42,17 +46,28 @@ type fakeZone struct {
 	latency time.Duration
 	refuses func(*endpoint.Record) bool
 	calls   map[string]int
+	// omits, if set, says which sets the next listing leaves out without an error.
+	omits func(endpoint.Key) bool
+	// lastListShort is set from such a listing until the next.
+	lastListShort bool
+	// late counts the calls that have timed out and are still to be carried out.
+	late int
 	// Hooks, called with mu held: a name was read ("" for all), its write was confirmed, and the controller edited a set.
 	onRead, onConfirm func(name string)
 	onEdit            func(edit endpoint.Edit, before records)
+	// More hooks: the zone was listed, whole or not, a call to write has arrived, and it is over.
+	onList       func(whole bool)
+	onApply      func(edits []endpoint.Edit, late bool)
+	onCarriedOut func()
 }
 
 func newZone(apex string, atomic, conditional bool) *fakeZone {
 	return &fakeZone{
 		info: provider.ZoneInfo{ID: "id-" + apex, Name: apex, Atomic: atomic, Conditional: conditional, DefaultTTL: 300, SetIdentifiers: true},
-		sets: records{}, calls: map[string]int{},
+		mu:   &sync.Mutex{}, sets: records{}, calls: map[string]int{},
 		refuses: func(*endpoint.Record) bool { return false },
 		onRead:  func(string) {}, onConfirm: func(string) {}, onEdit: func(endpoint.Edit, records) {},
+		onList: func(bool) {}, onApply: func([]endpoint.Edit, bool) {}, onCarriedOut: func() {},
 	}
 }
 
@@ -97,9 +112,16 @@ func (z *fakeZone) List(ctx context.Context, add func(endpoint.Record)) (string,
 		if f != noFault && i >= len(z.sets)/2 {
 			return "", errors.New("cut off")
 		}
-		add(*set.Clone())
+		if z.omits == nil || !z.omits(set.Key()) {
+			add(*set.Clone())
+		}
 	}
-	z.onRead("")
+	z.lastListShort = z.omits != nil
+	z.omits = nil
+	z.onList(!z.lastListShort)
+	if !z.lastListShort {
+		z.onRead("")
+	}
 	return strconv.Itoa(len(z.journal)), nil
 }
 
@@ -109,9 +131,32 @@ func (z *fakeZone) Apply(ctx context.Context, changes []endpoint.Change) error {
 	if err != nil {
 		return err
 	}
-	var edits []endpoint.Edit
+	z.onApply(editsOf(changes), f == lateWrite)
+	if f != lateWrite {
+		return z.carryOut(changes, f)
+	}
+	changes = slices.Clone(changes)
+	z.late++
+	time.AfterFunc(lateBy, func() {
+		z.with(func() {
+			_ = z.carryOut(changes, f) // Nobody is left to hear the answer.
+			z.late--
+		})
+	})
+	return context.DeadlineExceeded
+}
+
+func editsOf(changes []endpoint.Change) (edits []endpoint.Edit) {
 	for _, change := range changes {
 		edits = append(edits, change.Edits...)
+	}
+	return edits
+}
+
+func (z *fakeZone) carryOut(changes []endpoint.Change, f fault) error {
+	defer z.onCarriedOut()
+	edits := editsOf(changes)
+	for _, change := range changes {
 		if z.info.Atomic && z.info.Conditional {
 			if err := z.checkConditions(change); err != nil {
 				return err
@@ -244,6 +289,9 @@ func (z tracked) Since(ctx context.Context, cursor string) (provider.Delta, erro
 		return provider.Delta{}, err
 	}
 	from, err := strconv.Atoi(cursor)
+	if from > len(z.journal) {
+		return provider.Delta{Relist: true}, nil // The zone has been restored from a backup.
+	}
 	z.onRead("")
 	return provider.Delta{Cursor: strconv.Itoa(len(z.journal)), Steps: slices.Clone(z.journal[from:])}, err
 }

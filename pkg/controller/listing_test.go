@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/pkg/controller"
 	"github.com/hostmaster-dns/hostmaster/pkg/plan"
 )
 
@@ -125,5 +127,31 @@ func TestAServerThatWasUnreachableIsListed(t *testing.T) {
 		r.zone.with(func() { r.zone.down = nil })
 		r.wait(10 * time.Second)
 		r.want("www.example.com A 192.0.2.1")
+	})
+}
+
+func TestAShortFirstListingCostsNoOwnershipRecord(t *testing.T) {
+	scenario(t, func(t *testing.T, r *rig) {
+		r.zone.info.Conditional = false
+		r.only(r.zone)
+		r.put("shop/web", "www", "192.0.2.1")
+		require.NoError(t, r.once())
+		r.put("shop/web", "www", "")
+		r.zone.omits = func(key endpoint.Key) bool { return key.Type == "A" }
+		require.NoError(t, r.once())
+		assert.Len(t, r.zone.lines(true), 1)
+	})
+}
+
+func TestAShortListingHidesNoDeletionsFromTheGuard(t *testing.T) {
+	scenario(t, func(t *testing.T, r *rig) {
+		r.zone.info.Conditional = false
+		r.only(r.zone)
+		r.fleet(8, "192.0.2.1")
+		require.NoError(t, r.once())
+		clear(r.source.objects)
+		r.zone.omits = func(key endpoint.Key) bool { return strings.ContainsAny(key.Name, "0123") }
+		require.ErrorIs(t, r.once(), controller.ErrDeletionsHeld)
+		assert.Len(t, r.zone.lines(false), 8)
 	})
 }

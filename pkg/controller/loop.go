@@ -166,8 +166,8 @@ func (l *loop) turn(ctx context.Context) (passOver bool) {
 	}
 	l.sweep()
 	l.router.expire(time.Now())
-	if l.guard.Due(time.Now()) && l.allSurveyed() {
-		l.judgeDeletions()
+	if l.guard.Due(time.Now()) {
+		l.judgeWhenSurveyed()
 	}
 	if !l.ready.Load() && l.firstSyncDone() {
 		l.logFrozenKinds()

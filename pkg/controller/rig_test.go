@@ -17,6 +17,7 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/plan"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/registry"
+	"github.com/hostmaster-dns/hostmaster/source"
 )
 
 // rig is a controller between a fake cluster and fake zones, on the clock of a synctest bubble.
@@ -26,6 +27,8 @@ type rig struct {
 	source   *fakeSource
 	provider *fakeProvider
 	zone     *fakeZone
+	// watcher is what the controller reads: source, unless a test puts another in its place.
+	watcher source.Watcher
 
 	controller *controller.Controller
 	stop       func()
@@ -39,6 +42,7 @@ func newRig(t require.TestingT) *rig {
 		t: t, opts: controller.DefaultOptions(), source: &fakeSource{objects: map[string]*endpoint.Claim{}},
 		zone: newZone("example.com", true, true), stop: func() {},
 	}
+	r.watcher = r.source
 	r.provider = &fakeProvider{zones: []provider.Zone{tracked{r.zone}}}
 	r.useRegistry(registry.Config{OwnerID: "us"})
 	r.opts.OnReport = func(report controller.Report) {
@@ -79,7 +83,7 @@ func (r *rig) addZone(apex string) *fakeZone {
 func (r *rig) fresh() *controller.Controller {
 	r.stop()
 	var err error
-	r.controller, err = controller.New(r.source, r.provider, r.opts)
+	r.controller, err = controller.New(r.watcher, r.provider, r.opts)
 	require.NoError(r.t, err)
 	return r.controller
 }

@@ -101,6 +101,10 @@ func (s *Store) Expire(now time.Time) (Expiry, bool) {
 func (s *Store) ForgetLeft(name string, now time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	// One that is still leaving has kept the zones from using them, and may prove nothing itself.
+	if slices.ContainsFunc(s.byName[name], func(c plan.Claimant) bool { return stateOf(c) == leaving }) {
+		return
+	}
 	// Going backwards, a removal moves none of the claimants that are still to be looked at.
 	for _, claimant := range slices.Backward(s.byName[name]) {
 		if stateOf(claimant) != left {

@@ -60,14 +60,16 @@ type Guard struct {
 	delays  deadline.Set[unitKey]
 	// anyDue is set when a deletion has become due since the last judgement.
 	anyDue bool
-	// timesDeleted counts the deletions that were made lately. Each entry has a deadline in forgetAt.
-	timesDeleted map[Place]int
+	// doubtsOutdated is set if [Guard.Reconsider] has been called since [Guard.Due].
+	doubtsOutdated bool
+	// timesDeleted counts the deletions that were made lately. Each place has a deadline in forgetAt.
+	timesDeleted map[Place]map[plan.Unit]int
 	forgetAt     deadline.Set[Place]
 }
 
 // New returns a guard with no deletions before it.
 func New(options Options) *Guard {
-	return &Guard{options: options, pending: map[Place][]*deletion{}, timesDeleted: map[Place]int{}}
+	return &Guard{options: options, pending: map[Place][]*deletion{}, timesDeleted: map[Place]map[plan.Unit]int{}}
 }
 
 // Released returns the units at a place whose deletion may go ahead.
@@ -94,10 +96,10 @@ func (g *Guard) Knows(place Place) bool {
 type Outcome struct {
 	// Unwitnessed are the deletions that the plan left to the guard.
 	Unwitnessed []plan.Deletion
-	// Deleted is set if a released deletion was written.
-	Deleted bool
-	// Wanted is set if an object holds the name and nothing is left to delete there.
-	Wanted bool
+	// Deleted are the released units whose deletion was written.
+	Deleted []plan.Unit
+	// Wanted are the units that an object holds.
+	Wanted []plan.Unit
 }
 
 // Note replaces the deletions at a place with those of its latest plan. It returns the problems of
@@ -127,22 +129,24 @@ func (g *Guard) Note(place Place, outcome Outcome, now time.Time) []plan.Problem
 	return kept
 }
 
-// remember counts the deletions that were made, so that a name which comes back is recognised.
+// remember counts the deletions that were made, so that a unit which comes back is recognised.
 func (g *Guard) remember(place Place, outcome Outcome, now time.Time) {
-	switch {
-	case outcome.Deleted:
-		g.timesDeleted[place]++
+	for _, unit := range outcome.Deleted {
+		if g.timesDeleted[place] == nil {
+			g.timesDeleted[place] = map[plan.Unit]int{}
+		}
+		g.timesDeleted[place][unit]++
 		g.forgetAt.Put(place, now.Add(g.options.Memory))
-	case outcome.Wanted:
-		delete(g.timesDeleted, place)
-		g.forgetAt.Cancel(place)
+	}
+	for _, unit := range outcome.Wanted {
+		delete(g.timesDeleted[place], unit)
 	}
 }
 
 func (g *Guard) add(place Place, planned plan.Deletion, now time.Time) *deletion {
 	d := &deletion{Deletion: planned, state: delayed}
 	switch {
-	case g.timesDeleted[place] >= contestedAfter:
+	case g.timesDeleted[place][d.Unit] >= contestedAfter:
 		d.state = d.state.next(cameBack)
 		d.why = contestedMessage
 	case g.options.Delay > 0:
@@ -181,9 +185,11 @@ func (g *Guard) NextDeadline() time.Time {
 }
 
 // Due ends the delays that are over, and reports whether any deletion waits for [Guard.Judge].
+// The doubts for that judgement must be gathered afterwards.
 func (g *Guard) Due(now time.Time) bool {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	g.doubtsOutdated = false
 	for place, ok := g.forgetAt.PopDue(now); ok; place, ok = g.forgetAt.PopDue(now) {
 		delete(g.timesDeleted, place)
 	}
@@ -201,6 +207,7 @@ func (g *Guard) Due(now time.Time) bool {
 func (g *Guard) Reconsider() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	g.doubtsOutdated = true
 	for _, deletions := range g.pending {
 		for _, d := range deletions {
 			g.advance(d, blockerChanged)

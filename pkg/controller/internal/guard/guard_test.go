@@ -92,7 +92,7 @@ func TestAHoldOutlastsAChangeOfLeaderAndTheNumbers(t *testing.T) {
 		note(g, unit, time.Time{})
 	}
 	g.Judge(all, Doubts{})
-	g.Note(all[0].Place, Outcome{Wanted: true}, time.Time{})
+	g.Note(all[0].Place, Outcome{Wanted: []plan.Unit{all[0].Unit}}, time.Time{})
 	g.Reset(all[0].Zone)
 	g.Reconsider()
 	g.Judge(all, Doubts{})
@@ -100,4 +100,18 @@ func TestAHoldOutlastsAChangeOfLeaderAndTheNumbers(t *testing.T) {
 	count, why := g.Held()
 	assert.Equal(t, 4, count)
 	assert.Contains(t, why, "5 of our 5 names")
+}
+
+func TestADoubtThatEndsDuringAJudgementBlocksNothing(t *testing.T) {
+	all := units("big", "ingress", 100)
+	g := New(Options{})
+	note(g, all[0], time.Time{})
+	require.True(t, g.Due(time.Time{}))
+	doubts := Doubts{Everywhere: "a file"}
+	g.Reconsider() // The file has been fixed since the doubts were gathered.
+	g.Judge(all, doubts)
+
+	require.True(t, g.Due(time.Time{}))
+	g.Judge(all, Doubts{})
+	assert.Equal(t, 1, countReleased(g, all))
 }

@@ -68,6 +68,9 @@ func (g *Guard) Judge(survey Survey, doubts Doubts) []Place {
 		}
 		v := decide(c.Unit, counts, doubts)
 		g.advance(c.original, v.event)
+		if g.doubtsOutdated {
+			g.advance(c.original, blockerChanged)
+		}
 		c.original.why = v.why
 		c.original.failsPass = v.failsPass
 		judged = append(judged, c.Place)

@@ -79,7 +79,7 @@ func count(candidates []candidate, survey Survey) tally {
 	t := tally{deleted: map[scope]distinct{}, owned: map[scope]distinct{}}
 	graceEnded := false
 	for _, c := range candidates {
-		claimants := claimantsOf(c.Unit, survey)
+		claimants := ClaimantsOf(c.Unit, survey)
 		if !c.stray && slices.ContainsFunc(claimants, plan.Claimant.Keeps) {
 			continue // It is wanted again, and is about to be planned.
 		}
@@ -106,8 +106,9 @@ func count(candidates []candidate, survey Survey) tally {
 	return t
 }
 
-// claimantsOf takes a unit without a set identifier to be any claimant's of its family, since a zone may drop identifiers.
-func claimantsOf(unit Unit, survey Survey) []plan.Claimant {
+// ClaimantsOf returns the claimants of a unit. It takes one without a set identifier to be any
+// claimant's of its family, since a zone may drop identifiers.
+func ClaimantsOf(unit Unit, survey Survey) []plan.Claimant {
 	return slices.DeleteFunc(survey.Claimants(unit.Name), func(c plan.Claimant) bool {
 		return c.Family != unit.Family || unit.SetIdentifier != "" && c.SetIdentifier != unit.SetIdentifier
 	})

@@ -204,7 +204,7 @@ func (q *Queue) Has(name string) bool {
 	return waiting || taken
 }
 
-// Waiting reports whether a name is waiting. For one that is being worked on, that means that its plan is out of date.
+// Waiting reports whether a name is waiting. It may be worked on at the same time.
 func (q *Queue) Waiting(name string) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()

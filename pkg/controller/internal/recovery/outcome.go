@@ -38,7 +38,7 @@ type Failure struct {
 	NeedsListing bool
 	// Explained is set for a conflict if a read has shown a change that may be its cause.
 	Explained bool
-	// TimedOutAfter is how long the call lasted, if it timed out and the zone would accept it twice.
+	// TimedOutAfter is how long the call lasted, if it timed out and must be waited for.
 	TimedOutAfter time.Duration
 }
 

@@ -19,6 +19,8 @@ type attempt struct {
 	batchSize  *writer.BatchSize
 	settler    *settler
 	method     method
+	// sent is set once a batch has gone to the writer.
+	sent bool
 }
 
 // run returns the failure of the write, if it failed, or an error if the zone could not be read.
@@ -29,11 +31,12 @@ func (a *attempt) run(ctx context.Context, items []*item) (*writer.Failure, erro
 	}
 	// A deletion is the one change that a later one cannot put right without harm.
 	batch = slices.DeleteFunc(batch, func(it *item) bool {
-		return it.purpose == toPublish && onlyDeletes(&it.change) && a.zone.queue.Waiting(it.Name)
+		return it.purpose == toPublish && onlyDeletes(&it.change) && a.outdated(it)
 	})
 	if len(batch) == 0 {
 		return nil, nil
 	}
+	a.sent = true
 	failure := a.write(ctx, batch)
 	for _, it := range batch {
 		if failure != nil {
@@ -43,6 +46,12 @@ func (a *attempt) run(ctx context.Context, items []*item) (*writer.Failure, erro
 		}
 	}
 	return failure, nil
+}
+
+// outdated reports whether the claims on a name have changed since it was planned. That the name is
+// waiting does not show that: one from the retry lane may have been waiting before.
+func (a *attempt) outdated(it *item) bool {
+	return a.zone.queue.Waiting(it.Name) && !slices.Equal(it.view.claimants, a.zone.env.Claims.Claimants(it.Name))
 }
 
 // prepare returns a batch whose plans rest on a recent enough read.

@@ -21,6 +21,8 @@ type Planned struct {
 	// Holder is the object that gets the name, or the first of them.
 	Holder string
 
+	// held are the units that have a holder.
+	held []plan.Unit
 	view view
 }
 
@@ -57,6 +59,7 @@ func (z *Zone) plan(ctx context.Context, plans []*Planned) error {
 		sets, wanted = cutName(wanted, p.Request.Name)
 		p.Result = drafts[i].Finish(sets)
 		p.Holder = drafts[i].Holder()
+		p.held = slices.DeleteFunc(drafts[i].Units(), func(unit plan.Unit) bool { return drafts[i].HolderOf(unit) == "" })
 		z.explainDeclined(p)
 		if z.env.AssumeAddresses {
 			p.Result.Problems = append(p.Result.Problems, conflictsOfAddressless(planner, p)...)

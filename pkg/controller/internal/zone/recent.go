@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/reader"
 	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/writer"
 )
@@ -57,10 +58,19 @@ func (a *attempt) restsOnListing(it *item) bool {
 	return r.Latest().Number >= it.Listing && r.Latest().Recent() && !doubted
 }
 
-// needsSecondListing reports whether an item would create a set on the word of one listing that may
-// be incomplete. Without conditions, that would overwrite a record which the listing left out.
+// needsSecondListing reports whether an item would create a set, or remove an ownership record, on
+// the word of one listing that may be incomplete. A record that the listing left out would be
+// overwritten, or be left without an owner.
 func (a *attempt) needsSecondListing(it *item) bool {
-	latest := a.zone.reader.Latest()
-	mayBeIncomplete := !a.zone.Info.Conditional && (latest.First || latest.LostSets)
-	return mayBeIncomplete && !it.Confirmed && slices.ContainsFunc(it.change.Edits, createsSet)
+	restsOnAbsence := func(edit endpoint.Edit) bool {
+		return createsSet(edit) || edit.Ownership && (deletesSet(edit) || len(edit.New.Values) < len(edit.Old.Values))
+	}
+	return a.zone.listingMayBeIncomplete() && !it.Confirmed && slices.ContainsFunc(it.change.Edits, restsOnAbsence)
+}
+
+// listingMayBeIncomplete reports whether no other listing has agreed with the latest, in a zone
+// where a write would not notice what it left out.
+func (z *Zone) listingMayBeIncomplete() bool {
+	latest := z.reader.Latest()
+	return z.env.WriteMode == writer.Real && !z.Info.Conditional && (latest.First || latest.LostSets)
 }

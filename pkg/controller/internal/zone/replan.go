@@ -56,7 +56,7 @@ func (s *syncer) drifted(drift reader.Drift) {
 			z.reader.Doubt(host)
 		}
 		if !s.willPlanAgain(host) {
-			z.Enqueue(host, queue.Cause{Drift: true})
+			z.Enqueue(host, queue.Cause{Drift: true, Unwitnessed: true})
 		}
 		for _, child := range v.layout.byApex[host] {
 			if v.layout.parentOf(child) == z {

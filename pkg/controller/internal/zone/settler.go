@@ -82,10 +82,9 @@ func (s *settler) askGuard(it *item, written *endpoint.Change) []plan.Problem {
 	if deleted && env.WriteMode == writer.Discarded {
 		return nil // The records are still there, so the deletion stays released.
 	}
-	outcome := guard.Outcome{
-		Unwitnessed: it.Result.Unwitnessed,
-		Deleted:     deleted && it.Holder == "",
-		Wanted:      it.Holder != "" && it.Result.Unwitnessed == nil,
+	outcome := guard.Outcome{Unwitnessed: it.Result.Unwitnessed, Wanted: it.held}
+	if deleted {
+		outcome.Deleted = it.Request.Release
 	}
 	return env.Guard.Note(s.zone.place(it.Name), outcome, time.Now())
 }

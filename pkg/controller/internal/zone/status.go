@@ -56,6 +56,8 @@ type Status struct {
 	SweepPending bool
 	// Resting is set if the worker has nothing to do but for what is in the queue.
 	Resting bool
+	// ListingUnconfirmed is set while the mirror rests on one listing that may be incomplete.
+	ListingUnconfirmed bool
 
 	// Unwritten counts the names whose last write failed.
 	Unwritten int
@@ -94,8 +96,8 @@ func (z *Zone) AtRest() bool {
 	return status.GivenUp || empty && status.Resting
 }
 
-// Surveyed reports whether the guard has been told of all unwitnessed deletions that the zone knows of.
+// Surveyed reports whether the guard has been told of all unwitnessed deletions that the zone holds.
 func (z *Zone) Surveyed() bool {
 	status := z.Status()
-	return status.State >= FirstSync && !status.SweepPending && z.queue.Counts().Unwitnessed == 0
+	return status.State >= FirstSync && !status.SweepPending && !status.ListingUnconfirmed && z.queue.Counts().Unwitnessed == 0
 }

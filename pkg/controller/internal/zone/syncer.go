@@ -18,6 +18,9 @@ const (
 	restPerClaimant = 100 * time.Microsecond
 )
 
+// readmitAfter is how soon the retry lane is asked again for a name that waits out a timeout.
+const readmitAfter = time.Second
+
 // syncer feeds attempts from the zone's queue and from its retry lane, and hands each name on to
 // wherever it goes next. It belongs to the worker's goroutine.
 type syncer struct {
@@ -29,6 +32,8 @@ type syncer struct {
 	// inHand are the items of the attempt in progress.
 	inHand    []*item
 	restUntil map[string]time.Time
+	// answered counts the writes that the zone has taken, or has failed for a reason that is not the whole zone's.
+	answered int
 }
 
 func newSyncer(z *Zone) *syncer {
@@ -74,11 +79,17 @@ func (s *syncer) admit(entries []queue.Entry) []*item {
 			continue
 		}
 		delete(s.restUntil, entry.Name)
-		if z.awaitsParent(entry.Name) || !z.retries.Admit(entry) {
+		switch {
+		case z.awaitsParent(entry.Name):
 			z.queue.Done(entry.Name)
-			continue
+		case z.retries.Admit(entry):
+			items = append(items, &item{Entry: entry})
+		case entry.ClaimChanged && entry.Unwitnessed:
+			// It stays in the queue, so that the guard does not count without it.
+			z.queue.Delay(entry, time.Now().Add(readmitAfter))
+		default:
+			z.queue.Done(entry.Name)
 		}
-		items = append(items, &item{Entry: entry})
 	}
 	return items
 }
@@ -133,10 +144,13 @@ func (s *syncer) try(ctx context.Context, items []*item, group *recovery.Group) 
 		method: methodOf(group),
 	}
 	failure, err := a.run(ctx, items)
-	if failure == nil {
-		return err
+	if failure != nil {
+		err = s.recover(ctx, having(items, failed), group, failure)
 	}
-	return s.recover(ctx, having(items, failed), group, failure)
+	if a.sent && err == nil {
+		s.answered++
+	}
+	return err
 }
 
 func methodOf(group *recovery.Group) method {

@@ -39,10 +39,11 @@ func (w *worker) run(ctx context.Context) {
 		slot := w.slotFor(next)
 		select {
 		case slot <- struct{}{}:
+			answered := w.syncer.answered
 			err := w.do(ctx, next)
 			<-slot
 			if ctx.Err() == nil {
-				w.finish(next, err)
+				w.finish(next, err, w.syncer.answered > answered)
 			}
 		case <-w.wakeFor(slot):
 		case <-timer.C:
@@ -166,8 +167,8 @@ func (w *worker) list(ctx context.Context) error {
 	w.schedule.listed(now)
 	z.queue.Unpark()
 	z.retries.Listed(now, w.syncer.progressOf)
+	z.listed()
 	if z.reader.Latest().First {
-		z.updateStatus(func(s *Status) { s.State = s.State.next(listed) })
 		z.enqueueParentAndChildren()
 	}
 	return nil
@@ -229,14 +230,13 @@ func (w *worker) listUnlessBusy(ctx context.Context) error {
 	return err
 }
 
-// finish takes in how a task went.
-func (w *worker) finish(t task, err error) {
-	writes := t == taskSync || t == taskRetry
+// finish takes in how a task went. A task that found nothing to send does not show that writes work again.
+func (w *worker) finish(t task, err error, wrote bool) {
 	if err == nil {
-		w.health.succeeded(writes)
+		w.health.succeeded(wrote)
 		return
 	}
-	wait, unreachable := w.health.failed(err, writes)
+	wait, unreachable := w.health.failed(err, t == taskSync || t == taskRetry)
 	w.schedule.notBefore = time.Now().Add(wait)
 	if unreachable {
 		// The cheap read shows when the server is back, and a listing follows it.

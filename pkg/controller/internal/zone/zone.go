@@ -48,6 +48,8 @@ type Zone struct {
 	mu       sync.Mutex
 	status   Status
 	requests requests
+	// confirming is set from a request to confirm a listing until the next listing.
+	confirming bool
 	// interrupt cuts short the routine listing in progress. It is nil if there is none.
 	interrupt func()
 }
@@ -142,6 +144,27 @@ func (z *Zone) RequestSweep() {
 // RequestListing has the zone checked for drift at once.
 func (z *Zone) RequestListing() {
 	z.request(func(r *requests) { r.listing = true })
+}
+
+// ConfirmListing has the zone listed again if its last listing may be incomplete. Asking again
+// meanwhile does not wake the worker.
+func (z *Zone) ConfirmListing() {
+	z.mu.Lock()
+	defer z.mu.Unlock()
+	if z.status.ListingUnconfirmed && !z.confirming {
+		z.confirming = true
+		z.requests.listing = true
+		z.wake.Send()
+	}
+}
+
+// listed publishes that a listing has been accepted.
+func (z *Zone) listed() {
+	z.mu.Lock()
+	defer z.mu.Unlock()
+	z.status.State = z.status.State.next(listed)
+	z.status.ListingUnconfirmed = z.listingMayBeIncomplete()
+	z.confirming = false
 }
 
 func (z *Zone) requestCatchUp() {
