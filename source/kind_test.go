@@ -232,7 +232,7 @@ func TestKindsShareAnInformer(t *testing.T) {
 	second.Label = "second"
 	var listings atomic.Int32
 	config := c.altered(func(r *http.Request) {
-		if r.URL.Query().Get("limit") == "500" {
+		if r.URL.Query().Get("limit") == "250" {
 			listings.Add(1)
 		}
 	})

@@ -19,6 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
+	"k8s.io/utils/ptr"
 )
 
 const (
@@ -26,9 +27,11 @@ const (
 	connectTimeout = 8 * time.Second
 
 	// A page is held whole while it is decoded, and each page costs the server a pass over all
-	// keys. So pages start small, and grow in proportion to the objects that are kept anyway.
-	minPageSize = 500
-	maxPageSize = 4000
+	// keys. So a large listing has a fixed number of pages, and a page stays in proportion to what
+	// is kept anyway.
+	pagesPerListing = 40
+	minPageSize     = 250
+	maxPageSize     = 4000
 	// slowPage keeps pages small on a slow link, since the server ends a request after a minute.
 	slowPage = 5 * time.Second
 )
@@ -64,7 +67,8 @@ func (a *api) list(ctx context.Context, visit func(metav1.Object, error)) (versi
 			return page.ResourceVersion, err
 		}
 		options.Continue = page.Continue
-		options.Limit = min(max(minPageSize, count/8), maxPageSize)
+		total := count + ptr.Deref(page.RemainingItemCount, 0) // With a selector, the server does not count.
+		options.Limit = min(max(minPageSize, total/pagesPerListing), maxPageSize)
 		if time.Since(began) > slowPage {
 			options.Limit = minPageSize
 		}

@@ -49,7 +49,9 @@ func (c codec) decodePage(data []byte, visit func(metav1.Object, error)) (metav1
 		return nil
 	})
 	page := list.(metav1.ListInterface)
-	return metav1.ListMeta{ResourceVersion: page.GetResourceVersion(), Continue: page.GetContinue()}, err
+	return metav1.ListMeta{
+		ResourceVersion: page.GetResourceVersion(), Continue: page.GetContinue(), RemainingItemCount: page.GetRemainingItemCount(),
+	}, err
 }
 
 func (c codec) decodeJSONPage(data []byte, visit func(metav1.Object, error)) (metav1.ListMeta, error) {

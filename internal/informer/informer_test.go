@@ -147,10 +147,10 @@ func testWayOfListing(c cluster, streams bool) {
 	var pages atomic.Int32
 	collection := c.ingresses("way", c.Addr, func(next http.RoundTripper) http.RoundTripper {
 		return roundTripper(func(r *http.Request) (*http.Response, error) {
-			if r.URL.Query().Get("limit") == "500" && strings.Contains(r.URL.Path, "/v1/") {
+			if r.URL.Query().Get("limit") == "250" && strings.Contains(r.URL.Path, "/v1/") {
 				pages.Add(1)
 				r = r.Clone(r.Context())
-				r.URL.RawQuery = strings.Replace(r.URL.RawQuery, "limit=500", "limit=1", 1)
+				r.URL.RawQuery = strings.Replace(r.URL.RawQuery, "limit=250", "limit=1", 1)
 			}
 			return next.RoundTrip(r)
 		})
