@@ -44,6 +44,8 @@ func TestManifestsOnTheEmbeddedServer(t *testing.T) {
 	awaitAnswer(t, addr, "cart.example.com", "192.0.2.11")
 
 	require.NoError(t, os.Remove(filepath.Join(dir, "posts.yaml")))
+	p.says("posts.example.com", "DeletionHeld") // It may have moved into the file that does not parse.
+	save("cart.yaml", web("shop/cart", "cart.example.com", "192.0.2.11"))
 	awaitAnswer(t, addr, "posts.example.com")
 	p.Stop()
 	p.exits(0)
