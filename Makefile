@@ -7,13 +7,13 @@ DNS_PORT ?= 15353
 build:
 	go build -ldflags '-X main.version=$(VERSION)' -o bin/hostmaster .
 
-## run: publish the example Ingresses on the built-in DNS server
+## run: publish the example objects on the built-in DNS server
 run: build
 	@echo
 	@echo "Ask from another terminal:  dig @127.0.0.1 -p $(DNS_PORT) +short shop.example.com"
-	@echo "Edit examples/ingresses.yaml and ask again. Ctrl-C stops."
+	@echo "Edit a file in examples/ and ask again. Ctrl-C stops."
 	@echo
-	@bin/hostmaster --manifests=examples/ingresses.yaml --txt-owner-id=example --metrics-address=0 \
+	@bin/hostmaster --manifests=examples --source=ingress --source=service --txt-owner-id=example --metrics-address=0 \
 		--provider=inmemory --inmemory-zone=example.com --serve-dns=127.0.0.1:$(DNS_PORT)
 
 ## test: all tests; they find or install the servers that they need

@@ -17,12 +17,10 @@ func bindCompat(set *flagSet) {
 		}
 	}
 	ignore("It is for sources other than Ingresses.",
-		`always-publish-not-ready-addresses exclude-unschedulable expose-internal-ipv6
-		ignore-non-host-network-pods listen-endpoint-events publish-host-ip publish-internal-services
-		resolve-service-load-balancer-hostname traefik-disable-new traefik-enable-legacy`,
-		`compatibility connector-source-server crd-source-apiversion crd-source-kind
-		openshift-router-name pod-source-domain skipper-routegroup-groupversion`,
-		`gloo-namespace service-type-filter unstructured-resource`)
+		`traefik-disable-new traefik-enable-legacy`,
+		`connector-source-server crd-source-apiversion crd-source-kind
+		openshift-router-name skipper-routegroup-groupversion`,
+		`gloo-namespace unstructured-resource`)
 	ignore("It is for a provider or registry that is not built in, and choosing that one stops the start.",
 		`aws-sd-service-cleanup godaddy-api-ote ns1-ignoressl oci-auth-instance-principal ovh-enable-cname-relative
 		pihole-tls-skip-verify`,
@@ -31,6 +29,7 @@ func bindCompat(set *flagSet) {
 		ns1-endpoint ns1-min-ttl oci-compartment-ocid oci-config-file oci-zone-scope oci-zones-cache-duration
 		ovh-api-rate-limit ovh-endpoint pihole-password pihole-server`,
 		`aws-sd-create-tag`)
+	ignore("Changes to EndpointSlices are always followed.", "listen-endpoint-events", "", "")
 	ignore("Zones are mirrored in memory and checked for drift, so there is no cache to tune.",
 		"", "provider-cache-time txt-cache-interval", "")
 	s.Refused("create-ptr", kindSwitch, whyNoPTR)

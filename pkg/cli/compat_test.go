@@ -122,7 +122,7 @@ func TestTypesThatNoIngressAsksForAreAccepted(t *testing.T) {
 }
 
 func TestOtherSourcesGiveTheSafeOrder(t *testing.T) {
-	for _, name := range []string{"service", "crd", "istio-gateway", "node", "fake"} {
+	for _, name := range []string{"crd", "istio-gateway", "fake"} {
 		got := execute(t, nil, with("--source="+name, "--source=ingress", "--txt-owner-id=blue")...)
 		assert.Equal(t, 1, got.status)
 		assert.Regexp(t, "--source="+name+" is not supported.*a new --txt-owner-id and --migrate-from-txt-owner=blue"+

@@ -18,6 +18,7 @@ import (
 func sourceTable() []sourceEntry {
 	return []sourceEntry{
 		{[]string{"ingress"}, ingressFlags{}},
+		{[]string{"service", "node", "pod"}, &serviceFlags{}},
 		{gatewaySources(), &gatewayFlags{}},
 	}
 }

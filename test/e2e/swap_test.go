@@ -42,5 +42,5 @@ func TestImageSwapUnderExternalDNSChart(t *testing.T) {
 	p.exits(0)
 	assert.Equal(t, 1, p.count("Events"), "the missing right is said once")
 
-	w.run("--source=service", "--source=ingress").exits(1).says("--source=service", "--migrate-from-txt-owner=e2e")
+	w.run("--source=gloo-proxy", "--source=ingress").exits(1).says("--source=gloo-proxy", "--migrate-from-txt-owner=e2e")
 }

@@ -1,0 +1,45 @@
+package core
+
+import (
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/source"
+)
+
+// The annotations of the DNS controller of kOps.
+const (
+	KopsExternalKey = "dns.alpha.kubernetes.io/external"
+	KopsInternalKey = "dns.alpha.kubernetes.io/internal"
+)
+
+// PodResource says where Pods are served.
+func PodResource() source.Resource[corev1.Pod] {
+	return source.Resource[corev1.Pod]{Kind: "Pod", Plural: "pods", Versions: []string{"v1"}, List: &corev1.PodList{}}
+}
+
+// HostsIn returns the hosts in an annotation outside our prefixes.
+func HostsIn(annotations map[string]string, key string) []source.Item {
+	return source.Annotation{Key: key, Value: annotations[key]}.Items()
+}
+
+// AnyUsed reports whether any of the items is not left out.
+func AnyUsed(items []source.Item) bool {
+	return slices.ContainsFunc(items, func(item source.Item) bool { return item.Dropped == "" })
+}
+
+// Chosen reports whether the target annotation replaces an object's own targets.
+func Chosen(target source.Annotation) bool { return len(target.Items()) > 0 }
+
+// DropInvalid leaves out, in place, the items that are no targets. It is for the values of other
+// objects, whose faults must not make the object that looks them up unreadable.
+func DropInvalid(targets []source.Item) []source.Item {
+	for i, target := range targets {
+		if _, err := endpoint.ParseTarget(target.Value); err != nil {
+			source.Drop(targets[i:i+1], err.Error())
+		}
+	}
+	return targets
+}
