@@ -71,7 +71,7 @@ func (c *runCommand) newApp(p *process) (*app, error) {
 func (c *runCommand) addProvider(ctx context.Context, p *process, a *app, serving bool) (err error) {
 	a.provider, err = c.provider.build(ctx, p.flags, providerEnv{
 		Log: a.log, Domains: a.options.Filter, OwnerID: c.owner.id(), UserAgent: p.userAgent(),
-		Serving: serving, Metrics: a.prometheus, WrapTransport: a.metrics.WrapTransport, Go: a.Go, Getenv: p.Getenv,
+		Serving: serving, Metrics: a.prometheus, WrapTransport: a.metrics.WrapTransport, Go: a.Go, Getenv: p.providerGetenv(),
 	})
 	return err
 }
@@ -85,7 +85,14 @@ func (c *runCommand) addSource(p *process, a *app) (err error) {
 		a.cluster.Config.Wrap(a.metrics.WrapTransport)
 		c.source.options.RequestTimeout = c.kube.options.Timeout
 	}
-	a.source, err = c.source.build(a.cluster, a.log)
+	cluster := a.cluster
+	if cluster != nil && p.deployment != nil {
+		// With --watch-all-namespaces=false the controller reads its own namespace, not the user's.
+		inPod := *cluster
+		inPod.Namespace = p.deployment.namespace
+		cluster = &inPod
+	}
+	a.source, err = c.source.build(cluster, a.log)
 	return err
 }
 

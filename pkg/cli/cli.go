@@ -34,6 +34,8 @@ type process struct {
 	Program
 	flags   *flagSet
 	secrets redactor
+	// deployment is nil without --from-deployment.
+	deployment *deployment
 	// log is nil until the command has read its log flags.
 	log *logrus.Logger
 }
@@ -102,7 +104,33 @@ func (p *process) dispatch(ctx context.Context, words []string) error {
 	if err := p.flags.parse(args, p.Getenv); err != nil {
 		return err
 	}
+	if reader, ok := entry.command.(deploymentReader); ok && p.flags.Given("from-deployment") {
+		return p.runFromDeployment(ctx, reader, args)
+	}
 	return entry.command.run(ctx, p)
+}
+
+// runFromDeployment parses the arguments a second time, now with the Deployment's settings beneath
+// them, and runs the command. The first time has shown which Deployment it is, and in which cluster.
+func (p *process) runFromDeployment(ctx context.Context, reader deploymentReader, args []argument) (err error) {
+	p.deployment, err = reader.readDeployment(ctx, p)
+	if err != nil {
+		return fmt.Errorf("--from-deployment: %w", err)
+	}
+	entry, _ := findCommand(p.flags.app.Name)
+	p.flags = bindCommand(entry)
+	if err := p.flags.parse(args, p.Getenv, p.deployment.arguments, p.deployment.flagVariables); err != nil {
+		return err
+	}
+	return entry.command.run(ctx, p)
+}
+
+// providerGetenv reads a variable of a provider, such as CF_API_TOKEN.
+func (p *process) providerGetenv() func(string) string {
+	if p.deployment == nil {
+		return p.Getenv
+	}
+	return p.secrets.watch(p.deployment.providerGetenv(p.Getenv))
 }
 
 // builtin returns the function for a first word that asks about the program itself, or nil.

@@ -26,8 +26,11 @@ func commandTable() []commandEntry {
 	return []commandEntry{
 		{defaultCommand, "Keep DNS in step with Ingresses.", &runCommand{}},
 		{"plan", "Show what run would change. It writes nothing.", &planCommand{}},
+		{"list", "Show every name and its state. It writes nothing.", &listCommand{}},
 		{"explain", "Show why a name is as it is. It writes nothing.", &explainCommand{}},
+		{"wait", "Wait until a name, or all those of an object, are published. It writes nothing.", &waitCommand{}},
 		{"adopt", "Take over existing records that objects want.", &adoptCommand{}},
+		{"release", "Make the deletions that are held, beside a running controller.", &releaseCommand{}},
 		{"notify", "Send alerts about events, and take webhooks.", &notifyCommand{}},
 	}
 }

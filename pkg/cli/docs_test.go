@@ -177,7 +177,10 @@ func TestDocsGiveEveryReason(t *testing.T) {
 
 // The samples on the page of commands are cut from real output.
 func TestDocsShowRealOutput(t *testing.T) {
-	output := readRepo(t, "pkg/cli/testdata/golden/plan.txt") + readRepo(t, "pkg/cli/testdata/golden/explain-taken.txt")
+	var output string
+	for _, file := range []string{"plan.txt", "list-zone.txt", "explain-taken.txt", "adopt.txt"} {
+		output += readRepo(t, "pkg/cli/testdata/golden/"+file)
+	}
 	for _, block := range fence.FindAllStringSubmatch(readRepo(t, "docs/commands.md"), -1) {
 		for line := range strings.Lines(block[2]) {
 			if block[1] == "console" && !strings.HasPrefix(line, "$ ") && !strings.HasPrefix(line, "Plan: ") {

@@ -1,35 +1,30 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"io"
 	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/controller"
-	"github.com/hostmaster-dns/hostmaster/pkg/plan"
 	"github.com/hostmaster-dns/hostmaster/source"
 )
 
-// explainCommand follows a name from the Ingresses that mention it to the zones that hold it.
+// explainCommand follows a name from the objects that mention it to the zones that hold it.
 type explainCommand struct {
 	operator
 	query string
 }
 
 func (c *explainCommand) bind(f *flagSet) {
-	f.app.Arg("NAME", "A DNS name, or namespace/ingress for all the names of one Ingress.").StringVar(&c.query)
+	f.app.Arg("NAME", "A DNS name, a URL, or KIND/NAMESPACE/NAME for all the names of one object.").StringVar(&c.query)
 	c.operator.bind(f.Section("Flags of explain"))
 }
 
 func (c *explainCommand) run(ctx context.Context, p *process) error {
-	query, err := parseQuery(c.query)
+	q, err := parseQuery("explain", c.query)
 	if err != nil {
 		return err
 	}
@@ -37,223 +32,128 @@ func (c *explainCommand) run(ctx context.Context, p *process) error {
 	if err != nil {
 		return err
 	}
-	var (
-		traces      []source.Trace
-		inspections []controller.Inspection
-	)
+	a.options.AssumeAddresses = true
+	e := &explainer{app: a, owner: c.flags.owner.id(), history: newHistory(a.cluster), listings: map[string][]string{}}
+	var answer *explanation
 	err = a.ask(ctx, p, a.source, func(ctx context.Context, loop *controller.Controller) (err error) {
-		traces, inspections, err = query.follow(ctx, a.source, loop)
+		if q.isObject {
+			answer, err = e.explainObject(ctx, loop, q)
+		} else {
+			answer, err = e.explainName(ctx, loop, q)
+		}
 		return err
 	})
 	if err != nil {
 		return err
 	}
+	return c.print(p, answer)
+}
 
-	out, about := c.page(p), ""
-	if query.isIngress {
-		if len(traces) == 0 {
-			return fmt.Errorf("there is no Ingress %s, or none that these credentials may list", query.text)
-		}
-		about = traces[0].Resource
-		out.ingress(traces[0])
-	} else {
-		out.mentions(query.text, traces)
+// explainer gathers an [explanation]. It lists the objects itself as well as through the controller,
+// since the controller does not see those that the filters leave out.
+type explainer struct {
+	app     *app
+	owner   string
+	history *history
+	// inspected has the names that are explained, and the wildcards that could answer for them.
+	inspected map[string]*controller.Inspection
+	// listings has the names in a zone, by its ID, once a wildcard has called for them.
+	listings map[string][]string
+}
+
+func (e *explainer) explainObject(ctx context.Context, loop *controller.Controller, q query) (*explanation, error) {
+	traces, err := e.app.source.Explain(ctx, q.text)
+	if err != nil {
+		return nil, err
 	}
-	history := newHistory(a.cluster)
-	for _, inspection := range inspections {
-		if query.isIngress {
-			out.line(plain, "")
-			out.line(bold, "%s", inspection.Name)
-			out.rivals(inspection, about)
-		}
-		out.zones(inspection, c.flags.owner.id(), a.options.NoRegistry)
-		out.verdict(inspection, about, len(traces) > 0)
-		history.write(ctx, out, inspection)
+	if len(traces) == 0 {
+		return nil, errors.New(q.noSuchObject())
 	}
-	_, err = io.WriteString(p.Stdout, out.String())
+	trace := traces[0]
+	object := newExplainedObject(trace, func(source.Item) bool { return true })
+	object.Verdicts = objectVerdicts(trace)
+	answer := &explanation{Objects: []explainedObject{object}, Names: []explainedName{}, query: q}
+
+	names := claimedNames(trace)
+	if len(names) == 0 {
+		return answer, nil
+	}
+	if err := e.inspect(ctx, loop, names); err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		explained, err := e.describe(ctx, e.inspected[name], trace.Resource, true)
+		if err != nil {
+			return nil, err
+		}
+		answer.Names = append(answer.Names, explained)
+	}
+	return answer, nil
+}
+
+// explainName also looks for a name that is not valid, since an object that has it gets a reason.
+func (e *explainer) explainName(ctx context.Context, loop *controller.Controller, q query) (*explanation, error) {
+	var traces []source.Trace
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		traces, err = e.app.source.Explain(groupCtx, q.text)
+		return err
+	})
+	if q.invalid == nil {
+		group.Go(func() error { return e.inspect(groupCtx, loop, []string{q.text}) })
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+
+	answer := &explanation{Objects: []explainedObject{}, query: q}
+	isAskedAbout := func(host source.Item) bool { return strings.EqualFold(host.Value, q.text) }
+	for _, trace := range traces {
+		answer.Objects = append(answer.Objects, newExplainedObject(trace, isAskedAbout))
+	}
+	if q.invalid != nil {
+		answer.Names = []explainedName{invalidName(q)}
+		return answer, nil
+	}
+	explained, err := e.describe(ctx, e.inspected[q.text], "", len(traces) > 0)
+	answer.Names = []explainedName{explained}
+	return answer, err
+}
+
+// inspect fills e.inspected.
+func (e *explainer) inspect(ctx context.Context, loop *controller.Controller, names []string) error {
+	all := slices.Clone(names)
+	for _, name := range names {
+		all = append(all, wildcardsAbove(name)...)
+	}
+	slices.Sort(all)
+	inspections, err := loop.Inspect(ctx, slices.Compact(all)...)
+	e.inspected = map[string]*controller.Inspection{}
+	for i := range inspections {
+		e.inspected[inspections[i].Name] = &inspections[i]
+	}
 	return err
 }
 
-// query is what explain is asked about.
-type query struct {
-	text      string
-	isIngress bool
-}
-
-func parseQuery(text string) (query, error) {
-	text = strings.TrimSpace(text)
-	if _, rest, isURL := strings.Cut(text, "://"); isURL {
-		text, _, _ = strings.Cut(rest, "/")
-		text, _, _ = strings.Cut(text, ":")
+// describe explains a name for one resource or, if that is empty, for all. mentioned says that some
+// object has the name, whether the filters pass it or not.
+func (e *explainer) describe(ctx context.Context, name *controller.Inspection, resource string, mentioned bool) (explainedName, error) {
+	explained := explainedName{Name: name.Name, Zones: []explainedZone{}, Verdicts: nameVerdicts(name, resource, mentioned)}
+	for _, claimant := range name.Claimants {
+		if resource != "" && claimant.Resource != resource {
+			explained.Rivals = append(explained.Rivals, rival{Resource: claimant.Resource, Targets: claimant.Targets})
+		}
 	}
-	switch {
-	case text == "":
-		return query{}, errors.New("name what to explain: hostmaster explain NAME FLAGS, or hostmaster explain NAMESPACE/INGRESS FLAGS")
-	case strings.Contains(text, "/"):
-		return query{text, true}, nil
-	}
-	// A name that is not valid is still looked for, since an Ingress that has it gets a reason.
-	if name, err := endpoint.ParseName(text); err == nil {
-		text = name
-	}
-	return query{text, false}, nil
-}
-
-// follow traces the Ingresses that the query is about, and inspects its valid names. Each of the two
-// lists the cluster, since the controller's listing lacks what the filters leave out.
-func (q query) follow(ctx context.Context, from *source.Ingresses, loop *controller.Controller) (traces []source.Trace, inspections []controller.Inspection, err error) {
-	if _, invalid := endpoint.ParseName(q.text); !q.isIngress && invalid == nil {
-		group, ctx := errgroup.WithContext(ctx)
-		group.Go(func() (err error) { traces, err = from.Explain(ctx, q.text); return err })
-		group.Go(func() (err error) { inspections, err = loop.Inspect(ctx, q.text); return err })
-		err = group.Wait()
-		return traces, inspections, err
-	}
-	traces, err = from.Explain(ctx, q.text)
-	if q.isIngress && len(traces) > 0 && traces[0].Claim != nil && len(traces[0].Claim.Names) > 0 {
-		inspections, err = loop.Inspect(ctx, traces[0].Claim.Names...)
-	}
-	return traces, inspections, err
-}
-
-// mentions shows how each Ingress that mentions name was read.
-func (out *page) mentions(name string, traces []source.Trace) {
-	out.line(bold, "%s", name)
-	for _, trace := range traces {
-		out.line(plain, "  %s", trace.Resource)
-		out.trace(trace, "    ", func(host source.Item) bool { return strings.EqualFold(host.Value, name) })
-	}
-	if len(traces) == 0 {
-		out.line(plain, "  No Ingress mentions it.")
-	}
-	if _, err := endpoint.ParseName(name); err != nil {
-		out.line(yellow, "  Verdict: %s: it is not a DNS name: %v", plan.ReasonInvalidName, err)
-	}
-}
-
-// ingress shows how one Ingress was read, and the verdict if that leaves no name to follow.
-func (out *page) ingress(trace source.Trace) {
-	out.line(bold, "%s", trace.Resource)
-	out.trace(trace, "  ", func(source.Item) bool { return true })
-	if trace.Claim != nil {
-		for _, warning := range trace.Claim.Warnings {
-			reason := controller.ReasonIgnored
-			if warning.Name != "" {
-				reason = plan.ReasonInvalidName
+	for i := range name.Zones {
+		zone := newExplainedZone(&name.Zones[i], e.owner, !e.app.options.NoRegistry)
+		if len(zone.Records) == 0 && !zone.unread {
+			var err error
+			if zone.Wildcard, err = e.findWildcard(ctx, name.Name, zone.ID); err != nil {
+				return explained, err
 			}
-			out.line(yellow, "  %s: %s", reason, warning.Message)
 		}
+		explained.Zones = append(explained.Zones, zone)
 	}
-	switch {
-	case trace.Claim != nil && len(trace.Claim.Names) > 0:
-	case trace.Claim != nil && trace.Claim.Problem != "":
-		out.line(yellow, "  Verdict: %s: %s", controller.ReasonInvalid, trace.Claim.Problem)
-	case len(trace.Hosts) == 0 && trace.Dropped == "":
-		out.line(yellow, "  Verdict: Unclaimed: it has no names; give it a rule with a host, or the hostname annotation")
-	default:
-		out.line(yellow, "  Verdict: Filtered: it asks for no name, as shown above")
-	}
-}
-
-func (out *page) trace(trace source.Trace, indent string, show func(source.Item) bool) {
-	item := func(kind string, item source.Item) {
-		if item.Dropped == "" {
-			out.line(plain, "%s%-8s%s, from %s", indent, kind, item.Value, item.Field)
-		} else {
-			out.line(yellow, "%s%-8s%s, from %s, is left out: %s", indent, kind, item.Value, item.Field, item.Dropped)
-		}
-	}
-	for _, host := range trace.Hosts {
-		if show(host) {
-			item("name", host)
-		}
-	}
-	for _, target := range trace.Targets {
-		item("target", target)
-	}
-	if len(trace.Targets) == 0 {
-		out.line(plain, "%s%-8snone", indent, "target")
-	}
-	if trace.Dropped != "" {
-		out.line(yellow, "%sThe whole Ingress is left out: %s", indent, trace.Dropped)
-	}
-}
-
-func (out *page) rivals(inspection controller.Inspection, resource string) {
-	for _, claimant := range inspection.Claimants {
-		if claimant.Resource != resource {
-			out.line(plain, "  %s claims it too, with targets [%s]", claimant.Resource, strings.Join(claimant.Targets, ", "))
-		}
-	}
-}
-
-func (out *page) zones(inspection controller.Inspection, owner string, noRegistry bool) {
-	for _, zone := range inspection.Zones {
-		out.line(plain, "  Zone %s", zoneTitle(zone.Zone, zone.ZoneID))
-		if hasReason(zone.Problems, controller.ReasonZoneUnavailable) && len(zone.Records) == 0 {
-			continue
-		}
-		for _, record := range zone.Records {
-			out.line(plain, "    holds   %s", &record)
-		}
-		if len(zone.Records) == 0 {
-			out.line(plain, "    holds   nothing at this name")
-		}
-		for _, mark := range zone.Ownership {
-			whose := "not us"
-			if mark.Owner == owner {
-				whose = "us"
-			}
-			out.line(plain, "    owner   %q (%s), by the TXT record at %s%s", mark.Owner, whose, mark.Name, parenthesis(mark.Resource))
-		}
-		if len(zone.Ownership) == 0 && !noRegistry {
-			out.line(plain, "    owner   none")
-		}
-		if zone.Holder != "" {
-			out.line(plain, "    goes to %s", zone.Holder)
-		}
-		out.diff("    ", zone.Change)
-	}
-}
-
-func hasReason(problems []plan.Problem, reason plan.Reason) bool {
-	return slices.ContainsFunc(problems, func(p plan.Problem) bool { return p.Reason == reason })
-}
-
-// verdict says how the name stands for the object that it is about or, if that is empty, for all.
-func (out *page) verdict(inspection controller.Inspection, about string, mentioned bool) {
-	say := func(look style, word any, text string) { out.line(look, "  Verdict: %s: %s", word, text) }
-	if !inspection.Admitted {
-		say(yellow, "Filtered", "the name is outside --domain-filter or --regex-domain-filter, or within an exclusion")
-		return
-	}
-	problems := slices.Clone(inspection.Problems)
-	for _, zone := range inspection.Zones {
-		problems = append(problems, zone.Problems...)
-		party := cmp.Or(about, zone.Holder)
-		troubled := slices.ContainsFunc(slices.Concat(inspection.Problems, zone.Problems), func(p plan.Problem) bool {
-			return p.Resource == party && p.Reason != controller.ReasonIgnored || p.Resource == "" || isHeld(p)
-		})
-		switch where := "zone " + zoneTitle(zone.Zone, zone.ZoneID); {
-		case len(zone.Change.Edits) > 0 && !troubled:
-			say(yellow, "Pending", fmt.Sprintf("the controller has yet to write the change above (%s) to %s", actionOf(zone.Change), where))
-		case zone.Holder != "" && len(zone.Records) > 0 && !troubled:
-			say(green, "Published", where+" holds what "+party+" asks for")
-		}
-	}
-	for _, problem := range problems {
-		switch {
-		case problem.Resource == "" || problem.Resource == about:
-			say(yellow, problem.Reason, problem.Text())
-		case about == "":
-			say(yellow, problem.Reason, "for "+problem.Resource+", "+problem.Text())
-		}
-	}
-	switch {
-	case len(inspection.Claimants) > 0:
-	case mentioned:
-		say(yellow, "Filtered", "each Ingress that mentions the name is left out, as shown above")
-	default:
-		say(yellow, "Unclaimed", "no Ingress asks for the name")
-	}
+	explained.Reported, explained.eventsErr = e.history.latest(ctx, name)
+	return explained, nil
 }

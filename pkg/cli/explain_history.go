@@ -1,8 +1,8 @@
 package cli
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,7 +14,6 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/controller"
 	"github.com/hostmaster-dns/hostmaster/pkg/internal/kube"
 	"github.com/hostmaster-dns/hostmaster/pkg/plan"
-	"github.com/hostmaster-dns/hostmaster/source"
 )
 
 // history finds the reasons that only writing brings out, in the Events of the running controller.
@@ -28,49 +27,57 @@ func newHistory(cluster *kube.Cluster) *history {
 	return &history{cluster: cluster, byUID: map[string][]corev1.Event{}}
 }
 
-// write adds the latest such Event about a name. A contested name may be right at this moment; the
-// other reasons matter only while a change is pending.
-func (h *history) write(ctx context.Context, out *page, inspection controller.Inspection) {
-	pending := slices.ContainsFunc(inspection.Zones, func(z controller.ZoneInspection) bool { return len(z.Change.Edits) > 0 })
-	var latest corev1.Event
-	for _, claimant := range inspection.Claimants {
+// reportedEvent is a warning that the running controller recorded.
+type reportedEvent struct {
+	Reason  string    `json:"reason"`
+	Message string    `json:"message"`
+	Time    time.Time `json:"time"`
+}
+
+// latest returns the last such Event about a name, or nil. A contested name may be right at this
+// moment. The other reasons, and a failure to read the Events, matter only while a change is pending.
+func (h *history) latest(ctx context.Context, name *controller.Inspection) (*reportedEvent, error) {
+	pending := slices.ContainsFunc(name.Zones, func(z controller.ZoneInspection) bool { return len(z.Change.Edits) > 0 })
+	relevant := []plan.Reason{controller.ReasonContested}
+	if pending {
+		relevant = append(relevant, controller.ReasonRefused, controller.ReasonZoneUnavailable)
+	}
+	var latest *reportedEvent
+	for _, claimant := range name.Claimants {
 		events, err := h.warnings(ctx, claimant.Claim)
 		if err != nil {
 			h.cluster = nil
 			if pending {
-				out.line(faint, "  The controller's Events may say why it is pending, but they cannot be read: %v", err)
+				return nil, err
 			}
 		}
 		for _, event := range events {
-			reason := plan.Reason(event.Reason)
-			relevant := reason == controller.ReasonContested ||
-				pending && (reason == controller.ReasonRefused || reason == controller.ReasonZoneUnavailable)
-			if relevant && mentionsName(event.Message, inspection.Name) && !lastSeen(event).Before(lastSeen(latest)) {
-				latest = event
+			if !slices.Contains(relevant, plan.Reason(event.Reason)) || !mentionsName(event.Message, name.Name) {
+				continue
+			}
+			if latest == nil || !lastSeen(event).Before(latest.Time) {
+				latest = &reportedEvent{Reason: event.Reason, Message: event.Message, Time: lastSeen(event)}
 			}
 		}
 	}
-	if latest.Reason != "" {
-		out.line(yellow, "  Reported %s ago: %s: %s", short(time.Since(lastSeen(latest)).Round(time.Second)), latest.Reason, latest.Message)
-	}
+	return latest, nil
 }
 
+// warnings returns the warning Events of a claim's object.
 func (h *history) warnings(ctx context.Context, claim *endpoint.Claim) ([]corev1.Event, error) {
 	if events, ok := h.byUID[claim.UID]; ok || h.cluster == nil || claim.UID == "" {
 		return events, nil
 	}
-	client, err := source.NewClient(h.cluster.Config)
+	// The Events of an object that has no namespace are in "default".
+	namespace := cmp.Or(claim.Namespace(), corev1.NamespaceDefault)
+	objects, err := newObjectGetter(h.cluster, namespace)
 	if err != nil {
 		return nil, err
 	}
-	body, err := client.Get().AbsPath("/api/v1").Namespace(claim.Namespace()).Resource("events").
-		Param("fieldSelector", "type=Warning,involvedObject.uid="+claim.UID).SetHeader("Accept", "application/json").DoRaw(ctx)
+	request := objects.request("/api/v1", "events").Param("fieldSelector", "type=Warning,involvedObject.uid="+claim.UID)
 	var list corev1.EventList
-	if err == nil {
-		err = json.Unmarshal(body, &list)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("list events in namespace %s: %w", claim.Namespace(), err)
+	if err := decodeResponse(request.Do(ctx), &list); err != nil {
+		return nil, fmt.Errorf("list events in namespace %s: %w", namespace, err)
 	}
 	h.byUID[claim.UID] = list.Items
 	return list.Items, nil

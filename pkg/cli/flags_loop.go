@@ -23,6 +23,7 @@ type loopFlags struct {
 	events                     bool
 	domains, excludeDomains    []string
 	regexInclude, regexExclude string
+	domainOwners               []string
 	types, excludeTypes        []string
 }
 
@@ -46,7 +47,10 @@ func (f *loopFlags) bind(set *flagSet) {
 		Default(o.RecordTypes...).PlaceHolder("TYPE").StringsVar(&f.types)
 	s.Flag("exclude-record-types", "Record types to take out of --managed-record-types.").PlaceHolder("TYPE").StringsVar(&f.excludeTypes)
 
-	set.Section(sectionOwnership).Flag("merge-across-namespaces",
+	s = set.Section(sectionOwnership)
+	s.Flag("domain-owner", "Let only these namespaces claim names at or below this domain. The closest rule counts, and domains without one are open.").
+		PlaceHolder("DOMAIN=NAMESPACE[,NAMESPACE]").StringsVar(&f.domainOwners)
+	s.Flag("merge-across-namespaces",
 		"Pool the addresses of all objects that claim a name, not only those of one namespace and class.").BoolVar(&o.MergeAcrossNamespaces)
 
 	s = set.Section(sectionPace)
@@ -59,7 +63,7 @@ func (f *loopFlags) bind(set *flagSet) {
 		Default(short(o.DeletionDelay)).DurationVar(&o.DeletionDelay)
 	s.Flag("empty-target-grace", "How long a name outlasts the address of its object.").
 		Default(short(o.EmptyTargetGrace)).DurationVar(&o.EmptyTargetGrace)
-	s.Flag("allow-mass-deletion", "Delete names that were not seen to go even if they are 5 or more, and over 30% of ours.").
+	s.Flag("allow-mass-deletion", "Delete names that were not seen to go, however many they are. \"hostmaster release\" does that once.").
 		BoolVar(&o.AllowMassDeletion)
 }
 
@@ -69,6 +73,7 @@ func (f *loopFlags) build(log logrus.FieldLogger) (options controller.Options, e
 	options.Policy = plan.Policy(f.policy)
 	options.NoEvents = !f.events
 	options.Log = log
+	options.HowToWatch = howToWatch
 	// On the command line, a zero turns these off. In the library it stands for the default.
 	options.ListInterval = cmp.Or(options.ListInterval, controller.None)
 	options.DeletionDelay = cmp.Or(options.DeletionDelay, controller.None)
@@ -81,6 +86,9 @@ func (f *loopFlags) build(log logrus.FieldLogger) (options controller.Options, e
 	}
 	if options.RecordTypes, err = f.recordTypes(); err != nil {
 		return options, err
+	}
+	if options.DomainOwners, err = plan.ParseDomainOwners(f.domainOwners...); err != nil {
+		return options, fmt.Errorf("--domain-owner: %w", err)
 	}
 	options.Filter, err = f.filter(log)
 	return options, err

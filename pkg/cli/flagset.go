@@ -19,6 +19,8 @@ type flagSet struct {
 	given map[string]string
 	// values are those that the user gave, by flag.
 	values map[string][]string
+	// hasArgumentFile is set if an @FILE gave any flag.
+	hasArgumentFile bool
 	// replacedLists are the repeatable flags whose values in an @FILE gave way to the command line's.
 	replacedLists []string
 	// ownSectionCount is set for a command that takes all of run's flags too. It counts the sections

@@ -43,6 +43,12 @@ func TestGolden(t *testing.T) {
 	for file, line := range map[string]string{
 		"plan.txt":              "plan",
 		"plan.json":             "plan --output=json",
+		"list.txt":              "list",
+		"list-zone.txt":         "list --in-zone=Example.org.",
+		"list.json":             "list --output=json -n blog",
+		"plan.md":               "plan --output=markdown",
+		"explain.json":          "explain same.example.com --output=json",
+		"adopt.json":            "adopt example.com --dry-run --output=json",
 		"plan-color.txt":        "plan --color=always --domain-filter=cart.example.com",
 		"plan-held.txt":         "plan --policy=create-only --domain-filter=example.com",
 		"explain-pending.txt":   "explain https://Cart.Example.com:8443/checkout",
@@ -71,7 +77,10 @@ func TestPlanStatus(t *testing.T) {
 	require.Zero(t, execute(t, nil, append(flags, "--once")...).status)
 	got := execute(t, nil, plan...)
 	assert.Zero(t, got.status)
-	assert.Contains(t, got.stdout, "No changes")
+	assert.Contains(t, got.stdout, "Plan: 0 to create, 0 to update, 0 to delete; 0 held, 5 skipped.")
+	got = execute(t, nil, append(plan, "--fail-on-problems")...)
+	assert.Equal(t, 3, got.status)
+	assert.Contains(t, got.stderr, "the plan has 5 problems")
 
 	// What could not be read must never look like nothing to do.
 	got = execute(t, nil, append(plan, "--manifests="+writeFile(t, "broken.yaml", "kind: ["))...)
@@ -86,10 +95,14 @@ func TestPlanStatus(t *testing.T) {
 
 func TestOperatorCommandsNameWhatIsMissing(t *testing.T) {
 	for line, want := range map[string]string{
-		"explain":                             "name what to explain",
+		"explain":                             "name a DNS name or an object",
 		"explain a.example.com b.example.com": "stray word after NAME",
-		"explain shop/none":                   "there is no Ingress shop/none",
+		"explain shop/none":                   "there is no object shop/none",
 		"adopt":                               "name what to adopt",
+		"adopt a.example.com --all":           "in one of two ways",
+		"release --policy=upsert-only":        "deletes nothing",
+		"plan --domain-owner=example.com":     "--domain-owner: ",
+		"plan --from-deployment=name":         "NAMESPACE/NAME",
 		"adopt a..example.com":                `"a..example.com" is not a DNS name`,
 		"adopt a.example.com --registry=noop": "--registry=noop",
 		"plan --with=missing.yaml":            "missing.yaml",
@@ -111,15 +124,15 @@ func TestALineCannotCarryTerminalCodes(t *testing.T) {
 func TestProgressShowsOnlyWhenReadingIsSlow(t *testing.T) {
 	for takes, want := range map[time.Duration]string{
 		900 * time.Millisecond:  "",
-		1500 * time.Millisecond: "\r\x1b[KReading Ingresses and zones: 1 zone and 0 single names so far (1s)\r\x1b[K",
+		1500 * time.Millisecond: "\r\x1b[K(1s) Reading objects and zones: 1 zone and 0 single names so far\r\x1b[K",
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), takes)
 			defer cancel()
 			var terminal bytes.Buffer
-			meter := &progress{}
-			meter.count(controller.Call{Operation: controller.OperationList})
-			require.NoError(t, meter.show(ctx, &terminal))
+			reads := &readCounter{}
+			reads.count(controller.Call{Operation: controller.OperationList})
+			showProgress(ctx, &terminal, reads.String)
 			assert.Equal(t, want, terminal.String())
 		})
 	}

@@ -19,11 +19,13 @@ type setting struct {
 	values []string
 	// origin is how a message names it, such as "--interval (EXTERNAL_DNS_INTERVAL)".
 	origin string
+	// unknown is why the values could not be read, as when they are in a Secret of the cluster.
+	unknown error
 }
 
 // parse sets the operands and every flag. A flag takes all its values from the first of these that
-// has it: the command line, an @FILE, its variable, its default.
-func (f *flagSet) parse(args []argument, getenv func(string) string) error {
+// has it: the command line, an @FILE, its variable, the fallbacks, its default.
+func (f *flagSet) parse(args []argument, getenv func(string) string, fallbacks ...settings) error {
 	scanned, err := f.scan(args)
 	if err != nil {
 		return err
@@ -33,7 +35,8 @@ func (f *flagSet) parse(args []argument, getenv func(string) string) error {
 			return err
 		}
 	}
-	layers := []settings{scanned.typed, scanned.filed, f.readVariables(getenv)}
+	f.hasArgumentFile = len(scanned.filed) > 0
+	layers := append([]settings{scanned.typed, scanned.filed, f.readVariables(getenv)}, fallbacks...)
 	for _, flag := range f.app.Model().Flags {
 		if err := f.set(flag, layers); err != nil {
 			return err
@@ -79,6 +82,9 @@ func (f *flagSet) set(flag *kingpin.FlagModel, layers []settings) error {
 			f.values[flag.Name] = given.values
 			break
 		}
+	}
+	if chosen.unknown != nil {
+		return fmt.Errorf("%s cannot be read, so give it yourself: %w", chosen.origin, chosen.unknown)
 	}
 	if len(chosen.values) > 1 && !isRepeatable(flag.Value) {
 		return fmt.Errorf("%s: it can be given only once", chosen.origin)

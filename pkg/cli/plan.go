@@ -2,75 +2,37 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 
-	"github.com/sirupsen/logrus"
-
 	"github.com/hostmaster-dns/hostmaster/pkg/controller"
+	"github.com/hostmaster-dns/hostmaster/pkg/plan"
 	"github.com/hostmaster-dns/hostmaster/source"
 )
 
-// exitChanges is the status of "plan --detailed-exitcode" when there is something to write.
-const exitChanges = 2
+// The statuses of plan besides 0 and 1.
+const (
+	// exitChanges is for --detailed-exitcode when there is something to write.
+	exitChanges = 2
+	// exitProblems is for --fail-on-problems.
+	exitProblems = 3
+)
 
-// operator is what plan, explain and adopt share: all of run's flags, so that a Deployment's
-// arguments can be pasted as they are, and a controller that speaks only through their output.
-type operator struct {
-	flags runCommand
-	color string
-}
-
-// bind comes after the command's own flags.
-func (o *operator) bind(own *section) {
-	own.Flag("color", "Colour the output. With auto, that is on a terminal unless NO_COLOR is set.").
-		Default("auto").EnumVar(&o.color, "auto", "always", "never")
-	own.set.ownSectionCount = len(own.set.sections)
-	o.flags.bind(own.set)
-}
-
-func (o *operator) assemble(ctx context.Context, p *process) (*app, error) {
-	a, err := o.flags.assemble(ctx, p, false)
-	if err != nil {
-		return nil, err
-	}
-	if a.log.GetLevel() <= logrus.InfoLevel {
-		a.options.Log = nil
-		a.log.SetLevel(min(a.log.GetLevel(), logrus.WarnLevel))
-	}
-	return a, nil
-}
-
-// ask puts a question to a controller of the app, and shows progress if the answer is slow to come.
-func (a *app) ask(ctx context.Context, p *process, from source.Watcher, question func(context.Context, *controller.Controller) error) error {
-	meter := &progress{}
-	a.options.OnCall = meter.count
-	loop, err := controller.New(from, a.provider, a.options)
-	if err != nil {
-		return err
-	}
-	if isTerminal(p.Stderr) {
-		a.Go(func(ctx context.Context) error { return meter.show(ctx, p.Stderr) })
-	}
-	return a.run(ctx, func(ctx context.Context) error { return question(ctx, loop) })
-}
-
-// planCommand is "run --once --dry-run" with output for people.
+// planCommand is "run --once --dry-run" with output for people and pipelines.
 type planCommand struct {
 	operator
-	output   string
-	detailed bool
-	with     []string
+	with                     []string
+	detailed, failOnProblems bool
 }
 
 func (c *planCommand) bind(f *flagSet) {
 	s := f.Section("Flags of plan")
-	s.Flag("with", "Lay the Ingresses of this file or folder over the cluster's. Each keeps the status that it has there.").
+	s.Flag("with", "Lay the objects of this file or folder over the cluster's. Each keeps the status that it has there.").
 		PlaceHolder("PATH").StringsVar(&c.with)
-	s.Flag("output", "The form of the plan.").Short('o').Default("text").EnumVar(&c.output, "text", "json")
 	s.Flag("detailed-exitcode", "Exit with status 2 if there are changes.").BoolVar(&c.detailed)
-	c.operator.bind(s)
+	s.Flag("fail-on-problems", "Exit with status 3 if a name will not be published, or deletions are held.").BoolVar(&c.failOnProblems)
+	c.operator.bind(s, outputMarkdown)
 }
 
 func (c *planCommand) run(ctx context.Context, p *process) error {
@@ -78,52 +40,68 @@ func (c *planCommand) run(ctx context.Context, p *process) error {
 	if err != nil {
 		return err
 	}
-	var from source.Watcher = a.source
-	if len(c.with) > 0 {
-		if from, err = a.source.Overlay(c.with); err != nil {
-			return err
-		}
+	from, err := c.watcher(a)
+	if err != nil {
+		return err
 	}
 	var changes, problems []controller.Report
-	a.options.DryRun, a.options.DeletionDelay = true, 0
-	a.options.OnReport = func(report controller.Report) {
-		if len(report.Change.Edits) > 0 {
-			changes = append(changes, report)
-		}
-	}
+	var frozen map[string]int
+	a.options.DryRun = true
+	a.options.DeletionDelay = controller.None
+	a.options.AssumeAddresses = true
+	a.collectChanges(&changes)
 	err = a.ask(ctx, p, from, func(ctx context.Context, loop *controller.Controller) error {
-		defer func() { problems = loop.Problems() }()
-		return loop.Once(ctx)
+		err := loop.Once(ctx)
+		problems = loop.Problems()
+		frozen = loop.FrozenKinds()
+		return err
 	})
 	preview := newPreview(changes, problems)
-	switch {
-	case ctx.Err() != nil:
-		return errors.New("interrupted")
-	case preview.Incomplete:
-	case err != nil && !errors.Is(err, controller.ErrDeletionsHeld):
+	preview.addUnwatchedKinds(frozen)
+	// The preview itself shows held deletions, and what made it incomplete.
+	isShown := preview.Incomplete || errors.Is(err, controller.ErrDeletionsHeld)
+	if errors.Is(err, errInterrupted) || err != nil && !isShown {
 		return err
 	}
 
-	if err := c.print(p, preview); err != nil {
+	if c.output == outputMarkdown {
+		_, err = io.WriteString(p.Stdout, preview.markdown())
+	} else {
+		err = c.print(p, preview)
+	}
+	if err != nil {
 		return err
 	}
-	switch {
-	case preview.Incomplete:
+	if preview.Incomplete {
 		return errors.New("the plan is incomplete: " + preview.unread)
-	case c.detailed && len(changes) > 0:
+	}
+	if failing := c.countFailing(problems) + len(frozen); c.failOnProblems && failing > 0 {
+		fmt.Fprintf(p.Stderr, "hostmaster: the plan has %s, and --fail-on-problems is set\n", count(failing, "problem"))
+		return exitStatus(exitProblems)
+	}
+	if c.detailed && len(changes) > 0 {
 		return exitStatus(exitChanges)
 	}
 	return nil
 }
 
-func (c *planCommand) print(p *process, preview *preview) error {
-	if c.output == "json" {
-		encoder := json.NewEncoder(p.Stdout)
-		encoder.SetIndent("", "  ")
-		return encoder.Encode(preview)
+// watcher returns the objects to plan for.
+func (c *planCommand) watcher(a *app) (source.Watcher, error) {
+	if len(c.with) == 0 {
+		return a.source, nil
 	}
-	page := c.page(p)
-	preview.write(page)
-	_, err := io.WriteString(p.Stdout, page.String())
-	return err
+	return a.source.Overlay(c.with)
+}
+
+// countFailing counts the problems that --fail-on-problems is about. An object that only the
+// manifests have, and which so has no UID, cannot be expected to have an address yet.
+func (c *planCommand) countFailing(problems []controller.Report) int {
+	failing := 0
+	for _, report := range problems {
+		notCreatedYet := report.Problem.Reason == plan.ReasonNoAddress && len(c.with) > 0 && report.UID == ""
+		if !notCreatedYet {
+			failing++
+		}
+	}
+	return failing
 }

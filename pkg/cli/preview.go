@@ -2,7 +2,7 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -16,9 +16,10 @@ import (
 type preview struct {
 	Zones []*zonePreview `json:"zones"`
 	// Problems are those that concern no zone.
-	Problems   []namedProblem `json:"problems"`
-	Summary    summary        `json:"summary"`
-	Incomplete bool           `json:"incomplete"`
+	Problems       []namedProblem  `json:"problems"`
+	UnwatchedKinds []unwatchedKind `json:"unwatchedKinds,omitempty"`
+	Summary        summary         `json:"summary"`
+	Incomplete     bool            `json:"incomplete"`
 	// unread is the first thing that made it incomplete.
 	unread string
 }
@@ -40,6 +41,13 @@ type namedProblem struct {
 	plan.Problem
 }
 
+// unwatchedKind counts the record sets of our owner ID that were made for a kind which is not watched.
+type unwatchedKind struct {
+	Kind    string `json:"kind"`
+	Source  string `json:"source,omitempty"`
+	Records int    `json:"records"`
+}
+
 // summary counts changes by action, and problems.
 type summary struct {
 	Create    int `json:"create"`
@@ -50,6 +58,7 @@ type summary struct {
 	Skipped   int `json:"skipped"`
 }
 
+// action is what a change does to a name's records.
 type action string
 
 const (
@@ -62,8 +71,10 @@ const (
 func actionOf(change endpoint.Change) action {
 	var before, after bool
 	for _, edit := range change.Edits {
-		before = before || !edit.Ownership && edit.Old != nil
-		after = after || !edit.Ownership && edit.New != nil
+		if !edit.Ownership {
+			before = before || edit.Old != nil
+			after = after || edit.New != nil
+		}
 	}
 	switch {
 	case before && after:
@@ -76,9 +87,9 @@ func actionOf(change endpoint.Change) action {
 	return actionOwnership
 }
 
-// isHeld tells a record that stays from a name that is not published.
-func isHeld(problem plan.Problem) bool {
-	return problem.Unclaimed || problem.Reason == controller.ReasonDeletionHeld
+// withoutOwnership returns the edits of the records themselves.
+func withoutOwnership(edits []endpoint.Edit) []endpoint.Edit {
+	return slices.DeleteFunc(slices.Clone(edits), func(edit endpoint.Edit) bool { return edit.Ownership })
 }
 
 func newPreview(changes, problems []controller.Report) *preview {
@@ -98,7 +109,15 @@ func newPreview(changes, problems []controller.Report) *preview {
 	return p
 }
 
-// zone relies on the order of the reports.
+// addUnwatchedKinds counts their records as held, since nothing updates or deletes them.
+func (p *preview) addUnwatchedKinds(records map[string]int) {
+	for _, kind := range slices.Sorted(maps.Keys(records)) {
+		p.UnwatchedKinds = append(p.UnwatchedKinds, unwatchedKind{Kind: kind, Source: sourceOfKind(kind), Records: records[kind]})
+		p.Summary.Held += records[kind]
+	}
+}
+
+// zone returns the entry for a report's zone. The reports come in order, so that is the last or a new one.
 func (p *preview) zone(report controller.Report) *zonePreview {
 	if n := len(p.Zones); n == 0 || p.Zones[n-1].ID != report.ZoneID {
 		p.Zones = append(p.Zones, &zonePreview{Name: report.Zone, ID: report.ZoneID, Changes: []namedChange{}, Problems: []namedProblem{}})
@@ -107,7 +126,8 @@ func (p *preview) zone(report controller.Report) *zonePreview {
 }
 
 func (p *preview) addChange(report controller.Report) {
-	zone, change := p.zone(report), namedChange{actionOf(report.Change), report.Change}
+	change := namedChange{actionOf(report.Change), report.Change}
+	zone := p.zone(report)
 	zone.Changes = append(zone.Changes, change)
 	switch change.Action {
 	case actionCreate:
@@ -124,16 +144,16 @@ func (p *preview) addChange(report controller.Report) {
 func (p *preview) addProblem(report controller.Report) {
 	problem := namedProblem{report.Name, report.Problem}
 	problem.Resource = cmp.Or(problem.Resource, report.Resource)
-	list := &p.Problems
-	if report.ZoneID != "" {
-		list = &p.zone(report).Problems
+	if report.ZoneID == "" {
+		p.Problems = append(p.Problems, problem)
+	} else {
+		zone := p.zone(report)
+		zone.Problems = append(zone.Problems, problem)
 	}
-	*list = append(*list, problem)
-	switch {
-	case problem.Reason == controller.ReasonZoneUnavailable,
-		problem.Reason == controller.ReasonInvalid && strings.HasPrefix(problem.Resource, source.FilePrefix):
+	switch unread := whatIsUnread(report); {
+	case unread != "":
 		p.Incomplete = true
-		p.unread = cmp.Or(p.unread, cmp.Or(report.Zone, problem.Resource, "provider")+": "+problem.Text())
+		p.unread = cmp.Or(p.unread, unread)
 	case isHeld(problem.Problem):
 		p.Summary.Held++
 	default:
@@ -141,80 +161,17 @@ func (p *preview) addProblem(report controller.Report) {
 	}
 }
 
-func (p *preview) write(out *page) {
-	for _, zone := range p.Zones {
-		out.line(bold, "Zone %s", zoneTitle(zone.Name, zone.ID))
-		for _, change := range zone.Changes {
-			out.line(plain, "  %s %s%s", change.Action, change.Name, parenthesis(change.Resource))
-			out.diff("    ", change.Change)
-		}
-		out.problems(zone.Problems)
-		out.line(plain, "")
-	}
-	if len(p.Problems) > 0 {
-		out.line(bold, "In no zone")
-		out.problems(p.Problems)
-		out.line(plain, "")
-	}
-	out.line(bold, "%s", p.headline())
-}
-
-func (p *preview) headline() string {
-	s := p.Summary
-	text := fmt.Sprintf("Plan: %d to create, %d to update, %d to delete", s.Create, s.Update, s.Delete)
+// whatIsUnread describes the zone, the kind or the file that a problem says could not be read. For any other
+// problem it returns "".
+func whatIsUnread(report controller.Report) string {
+	problem := report.Problem
+	resource := cmp.Or(problem.Resource, report.Resource)
+	isFile := problem.Reason == controller.ReasonInvalid && strings.HasPrefix(resource, source.FilePrefix)
 	switch {
-	case s.Ownership > 0:
-		text += fmt.Sprintf(", %d for ownership only", s.Ownership)
-	case s.Create+s.Update+s.Delete == 0 && !p.Incomplete:
-		text = "No changes"
+	case isFile || problem.Reason == controller.ReasonZoneUnavailable:
+		return cmp.Or(report.Zone, resource, "provider") + ": " + problem.Text()
+	case problem.Reason == controller.ReasonSourceUnavailable:
+		return problem.Text()
 	}
-	if s.Held+s.Skipped > 0 {
-		text += fmt.Sprintf("; %d held, %d skipped", s.Held, s.Skipped)
-	}
-	return text + "."
-}
-
-func (out *page) problems(problems []namedProblem) {
-	for _, problem := range problems {
-		verb := "skip"
-		if isHeld(problem.Problem) {
-			verb = "hold"
-		}
-		subject := cmp.Or(problem.Name, problem.Resource, "all")
-		if problem.Name != "" {
-			subject += parenthesis(problem.Resource)
-		}
-		out.line(yellow, "  %s %s", verb, subject)
-		out.line(plain, "    %s: %s", problem.Reason, problem.Text())
-	}
-}
-
-// diff shows the sets that a change takes away and puts in. Ownership records are in the background.
-func (out *page) diff(indent string, change endpoint.Change) {
-	for _, edit := range change.Edits {
-		minus, plus := red, green
-		if edit.Ownership {
-			minus, plus = faint, faint
-		}
-		if edit.Old != nil {
-			out.line(minus, "%s- %s", indent, edit.Old)
-		}
-		if edit.New != nil {
-			out.line(plus, "%s+ %s", indent, edit.New)
-		}
-	}
-}
-
-func zoneTitle(name, id string) string {
-	if endpoint.FoldName(id) == name || id == name {
-		return name
-	}
-	return name + parenthesis(id)
-}
-
-func parenthesis(text string) string {
-	if text == "" {
-		return ""
-	}
-	return " (" + text + ")"
+	return ""
 }

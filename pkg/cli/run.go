@@ -19,6 +19,7 @@ const (
 	sectionPace      = "Timing and deletion"
 	sectionCluster   = "Cluster"
 	sectionFailover  = "Failover"
+	sectionServing   = "Serving others"
 	sectionObserve   = "Logs, probes and metrics"
 )
 
@@ -56,8 +57,8 @@ func (c *runCommand) bind(f *flagSet) {
 	c.log.bind(f.Section(sectionObserve), "text")
 	c.probes.bind(f.Section(sectionObserve))
 	c.reports.bind(f.Section(sectionObserve))
-	c.plugin.bind(f.Section("Serving others"))
-	c.connector.bind(f.Section("Serving others"))
+	c.plugin.bind(f.Section(sectionServing))
+	c.connector.bind(f.Section(sectionServing))
 	bindCompat(f)
 }
 

@@ -1,22 +1,33 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"os"
+	"strconv"
 	"strings"
-	"sync/atomic"
-	"time"
 
 	"golang.org/x/term"
 
-	"github.com/hostmaster-dns/hostmaster/pkg/controller"
+	"github.com/hostmaster-dns/hostmaster/endpoint"
 )
 
 func isTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// terminalWidth returns the columns of the terminal that w is, or 0 if it is none.
+func terminalWidth(w io.Writer) int {
+	file, ok := w.(*os.File)
+	if !ok {
+		return 0
+	}
+	width, _, err := term.GetSize(int(file.Fd()))
+	if err != nil {
+		return 0
+	}
+	return width
 }
 
 // style is a terminal's code for how text looks.
@@ -35,49 +46,44 @@ const (
 type page struct {
 	strings.Builder
 	color bool
+	// width is that of the terminal, or 0 if lines may have any length.
+	width int
 }
 
-func (o *operator) page(p *process) *page {
-	wanted := isTerminal(p.Stdout) && p.Getenv("NO_COLOR") == "" && p.Getenv("TERM") != "dumb"
-	return &page{color: o.color == "always" || o.color == "auto" && wanted}
+// newPage returns a page for standard output. color is the value of --color.
+func newPage(p *process, color string) *page {
+	out := &page{color: color == "always", width: terminalWidth(p.Stdout)}
+	if color == "auto" {
+		out.color = isTerminal(p.Stdout) && p.Getenv("NO_COLOR") == "" && p.Getenv("TERM") != "dumb"
+	}
+	if columns, err := strconv.Atoi(p.Getenv("COLUMNS")); err == nil && columns > 0 {
+		out.width = columns
+	}
+	return out
 }
 
-// line adds one line. What came from an Ingress or a zone cannot add another, or reach the terminal.
+// line adds one line. Text from an object or a zone cannot add another, or control the terminal.
 func (out *page) line(look style, format string, args ...any) {
 	text := printable(fmt.Sprintf(format, args...))
 	if out.color && look != plain {
 		text = "\x1b[" + string(look) + "m" + text + "\x1b[0m"
 	}
-	out.WriteString(text + "\n")
+	out.WriteString(text)
+	out.WriteByte('\n')
 }
 
-// progress counts calls of the provider, for a line that tells a waiting user that work goes on.
-type progress struct{ zones, reads atomic.Int64 }
-
-func (m *progress) count(call controller.Call) {
-	switch call.Operation {
-	case controller.OperationList:
-		m.zones.Add(1)
-	case controller.OperationRead:
-		m.reads.Add(1)
-	}
-}
-
-// show rewrites the line every second, and wipes it when ctx ends.
-func (m *progress) show(ctx context.Context, terminal io.Writer) error {
-	const wipe = "\r\x1b[K"
-	ticker := time.NewTicker(time.Second)
-	defer ticker.Stop()
-	for seconds := 1; ; seconds++ {
-		select {
-		case <-ctx.Done():
-			if seconds > 1 {
-				fmt.Fprint(terminal, wipe)
-			}
-			return nil
-		case <-ticker.C:
-			fmt.Fprintf(terminal, "%sReading Ingresses and zones: %s and %s so far (%ds)", wipe,
-				count(int(m.zones.Load()), "zone"), count(int(m.reads.Load()), "single name"), seconds)
+// diff adds the record sets that some edits take away and put in. Ownership records are faint.
+func (out *page) diff(indent string, edits []endpoint.Edit) {
+	for _, edit := range edits {
+		minus, plus := red, green
+		if edit.Ownership {
+			minus, plus = faint, faint
+		}
+		if edit.Old != nil {
+			out.line(minus, "%s- %s", indent, edit.Old)
+		}
+		if edit.New != nil {
+			out.line(plus, "%s+ %s", indent, edit.New)
 		}
 	}
 }

@@ -1,16 +1,23 @@
 package cli
 
 import (
+	"cmp"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
+
+	"github.com/hostmaster-dns/hostmaster/endpoint"
 )
 
 // printable escapes what would move a terminal's cursor, change its colours or start a new line.
 func printable(text string) string {
+	if !strings.ContainsFunc(text, func(r rune) bool { return !unicode.IsPrint(r) || r == utf8.RuneError }) {
+		return text
+	}
 	var out strings.Builder
 	for _, r := range text {
 		if unicode.IsPrint(r) {
@@ -66,4 +73,36 @@ func count(n int, noun string) string {
 // short formats a duration as people type it: 1h, not 1h0m0s.
 func short(d time.Duration) string {
 	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(d.String())
+}
+
+// truncate cuts text to at most width characters, of which the last then is an ellipsis.
+func truncate(text string, width int) string {
+	if utf8.RuneCountInString(text) <= width {
+		return text
+	}
+	return string([]rune(text)[:width-1]) + "…"
+}
+
+// parenthesis returns " (text)", or nothing if there is no text.
+func parenthesis(text string) string {
+	if text == "" {
+		return ""
+	}
+	return " (" + text + ")"
+}
+
+// zoneTitle returns a zone's name, with its ID if that says more.
+func zoneTitle(name, id string) string {
+	if endpoint.FoldName(id) == name || id == name {
+		return name
+	}
+	return name + parenthesis(id)
+}
+
+// subject returns what a problem is about: a name and its object, or either alone, or "all".
+func subject(name, resource string) string {
+	if name == "" {
+		return cmp.Or(resource, "all")
+	}
+	return name + parenthesis(resource)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/test/fake/plugin"
@@ -104,7 +105,8 @@ func TestAdopt(t *testing.T) {
 	w.put(web("shop/cart", "example.com theirs.example.com", "192.0.2.10"))
 	w.idle(0)
 
-	w.run("adopt", "example.com", "--dry-run").exits(0).says("Would adopt example.com")
+	w.run("adopt", "example.com", "--dry-run").exits(0).says("Would adopt example.com").
+		says("- example.com 300 A 192.0.2.1").says("+ example.com 300 A 192.0.2.10")
 	w.run("adopt", "unwanted.example.com").exits(1).says("unwanted.example.com was not adopted")
 	w.run("adopt", "theirs.example.com").exits(1).says(`"green"`, "--from-owner")
 	w.run("adopt", "theirs.example.com", "--from-owner=red").exits(1).says(`"green"`)
@@ -145,7 +147,7 @@ func TestExplainGivesEveryReason(t *testing.T) {
 	for _, c := range []struct{ args, verdict, detail string }{
 		{"good.example.com", "Published", "spec.rules[].host"},
 		{"new.example.com", "Pending", "+ new.example.com 300 A 192.0.2.10"},
-		{"nobody.example.com", "Unclaimed", "No Ingress mentions it"},
+		{"nobody.example.com", "Unclaimed", "No object mentions it"},
 		{"inner.example.com --ingress-class=outer", "Filtered", "--ingress-class"},
 		{"inner.example.com --label-filter=tier=outer", "Filtered", "--label-filter"},
 		{"blog/inner --namespace=shop", "Filtered", "--namespace"},
@@ -204,4 +206,43 @@ func TestExplainGivesWhatTheControllerMet(t *testing.T) {
 		w.edit([]string{"cart.example.com 300 A 192.0.2.10"}, []string{"cart.example.com 300 A 192.0.2.66"})
 	}
 	reports("cart.example.com", "Contested")
+}
+
+func TestReleaseWorksBesideARunningLeader(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, startBIND(t))
+	w.plant(numbered(6, "old#.example.org 300 A 192.0.2.30", withTTL(300, mark("a-old#.example.org", "shop/gone")))...)
+	w.put(web("shop/cart", "cart.example.com", "192.0.2.10"))
+	w.use("--enable-leader-election", "--leader-election-namespace=shop")
+	leader := w.start("--interval=1s").says("DeletionHeld")
+	held := append(numbered(6, "old#.example.org A 192.0.2.30"), "cart.example.com A 192.0.2.10")
+	w.await(held...)
+
+	w.run("release", "--dry-run").exits(0).says("Would delete 6 names.")
+	w.want(held...)
+	// With another target it would update cart.example.com, if it wrote anything but deletions.
+	w.run("release", "--default-targets=192.0.2.66", "--force-default-targets").exits(0).says("Deleted old1.example.org").says("Deleted 6 names.")
+	w.want("cart.example.com A 192.0.2.10")
+	w.wantTXT(mark("a-cart.example.com", "shop/cart"))
+	assert.Zero(t, leader.count("192.0.2.66"))
+	w.run("release").exits(0).says("Deleted 0 names.")
+
+	leases, err := w.cluster.Client.CoordinationV1().Leases(w.real("shop")).List(t.Context(), metav1.ListOptions{})
+	require.NoError(t, err)
+	assert.Len(t, leases.Items, 1)
+	until(t, "the leader holds no deletion", func() bool { return strings.Contains(leader.get("/metrics"), "hostmaster_held_deletions 0") })
+}
+
+func TestWaitFollowsADeployment(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, startBIND(t))
+	w.start()
+	waiting := w.run("wait", "ingress/shop/cart")
+	w.put(web("shop/cart", "cart.example.com cart.example.org", ""))
+	w.run("wait", "ingress/shop/cart", "--timeout=0s").exits(1).says("NoAddress")
+	waiting.runs()
+
+	w.put(web("shop/cart", "cart.example.com cart.example.org", "192.0.2.10"))
+	waiting.exits(0).says("cart.example.org", "Published")
+	w.want("cart.example.com A 192.0.2.10", "cart.example.org A 192.0.2.10")
 }

@@ -43,7 +43,7 @@ groups:
           severity: warning
         annotations:
           summary: "{{ $value }} deletions are held back."
-          description: Check that these names are meant to go with "hostmaster plan", and release them with --allow-mass-deletion.
+          description: Check that these names are meant to go with "hostmaster plan", and delete them with "hostmaster release".
       - alert: HostmasterNamesNotPublished
         expr: >-
           max by (namespace, job, reason)

@@ -94,7 +94,7 @@ func (g *Guard) candidates() []candidate {
 
 const (
 	nothingWantsIt = "nothing is known to want the name, but "
-	massAdvice     = "; check the filters and the cluster, then run with --allow-mass-deletion"
+	massAdvice     = "; check the filters and the cluster, then use hostmaster release, or --allow-mass-deletion"
 )
 
 // decide puts the holds that fail a single pass before those that concern a single object or kind,

@@ -1,0 +1,64 @@
+package cli
+
+import "fmt"
+
+func (p *preview) writeText(out *page) {
+	for _, zone := range p.Zones {
+		out.line(bold, "Zone %s", zoneTitle(zone.Name, zone.ID))
+		for _, change := range zone.Changes {
+			out.line(plain, "  %s %s", change.Action, subject(change.Name, change.Resource))
+			out.diff("    ", change.Edits)
+		}
+		writeProblems(out, zone.Problems)
+		out.line(plain, "")
+	}
+	if len(p.Problems) > 0 {
+		out.line(bold, "In no zone")
+		writeProblems(out, p.Problems)
+		out.line(plain, "")
+	}
+	for _, kind := range p.UnwatchedKinds {
+		out.line(yellow, "%s", kind)
+		out.line(plain, "")
+	}
+	out.line(bold, "%s", p.headline())
+}
+
+func (k unwatchedKind) String() string {
+	return fmt.Sprintf("Our owner ID has %s for the kind %s, which is not watched, so nothing keeps them in step; %s",
+		count(k.Records, "record set"), k.Kind, howToWatch(k.Kind))
+}
+
+func writeProblems(out *page, problems []namedProblem) {
+	for _, problem := range problems {
+		out.line(yellow, "  %s %s", problem.verb(), subject(problem.Name, problem.Resource))
+		out.line(plain, "    %s: %s", problem.Reason, problem.Text())
+	}
+}
+
+func (p namedProblem) verb() string {
+	if isHeld(p.Problem) {
+		return "hold"
+	}
+	return "skip"
+}
+
+// headline sums the plan up in one sentence. People and scripts take "No changes" to mean that all is
+// well, so it says that only if nothing is left undone either.
+func (p *preview) headline() string {
+	s := p.Summary
+	if s == (summary{}) && !p.Incomplete {
+		return "No changes."
+	}
+	text := fmt.Sprintf("Plan: %d to create, %d to update, %d to delete", s.Create, s.Update, s.Delete)
+	if s.Ownership > 0 {
+		text += fmt.Sprintf(", %d for ownership only", s.Ownership)
+	}
+	if s.Held+s.Skipped > 0 {
+		text += fmt.Sprintf("; %d held, %d skipped", s.Held, s.Skipped)
+	}
+	if p.Incomplete {
+		text += "; incomplete"
+	}
+	return text + "."
+}

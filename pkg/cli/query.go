@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/source"
+)
+
+// query is what explain or wait is asked about: a DNS name, or an object.
+type query struct {
+	text     string
+	isObject bool
+	// invalid is why text is no DNS name. It is nil for an object.
+	invalid error
+}
+
+// parseQuery reads the operand of the command of this name.
+func parseQuery(command, text string) (query, error) {
+	text = strings.TrimSpace(text)
+	if address, err := url.Parse(text); err == nil && address.Host != "" {
+		text = address.Hostname()
+	}
+	if text == "" {
+		return query{}, fmt.Errorf("name a DNS name or an object: hostmaster %s NAME FLAGS, or hostmaster %[1]s KIND/NAMESPACE/NAME FLAGS", command)
+	}
+	if strings.Contains(text, "/") {
+		return query{text: text, isObject: true}, nil
+	}
+	name, err := endpoint.ParseName(text)
+	if err != nil {
+		return query{text: text, invalid: err}, nil
+	}
+	return query{text: name}, nil
+}
+
+// noSuchObject is the text for a query about an object that was not found.
+func (q query) noSuchObject() string {
+	return fmt.Sprintf("there is no object %s among the kinds that --source reads, or none that these credentials may list", q.text)
+}
+
+// claimedNames returns all the names that a traced object asks for, in order.
+func claimedNames(trace source.Trace) []string {
+	if trace.Claim == nil {
+		return nil
+	}
+	names := slices.Clone(trace.Claim.Names)
+	for _, record := range trace.Claim.Records {
+		names = append(names, record.Name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
