@@ -54,10 +54,22 @@ type Claim struct {
 	// Problem says why the object cannot be understood, and what to do about it. Such an object
 	// keeps the records that it has. Its claim has no Targets, and Names holds what it may have meant.
 	Problem string
+	// Unclear are the names, sorted, at which a part of the object is too wrong to tell which record
+	// set it means. The object keeps the records that it has there. [AnyName] stands for all names.
+	Unclear []string
 	// Warnings are the parts that were left out while the rest stands.
 	Warnings []Warning
 	// RequestedAt changes when someone asks for the object's zones to be checked at once.
 	RequestedAt string
+}
+
+// AnyName in [Claim.Unclear] stands for all names.
+const AnyName = ""
+
+// MayMean reports whether c, for being broken, may mean record sets at name that it does not list.
+func (c *Claim) MayMean(name string) bool {
+	_, unclear := slices.BinarySearch(c.Unclear, name)
+	return c.Problem != "" || unclear || len(c.Unclear) > 0 && c.Unclear[0] == AnyName
 }
 
 // ObjectType is the apiVersion and kind of a Kubernetes object.
@@ -134,6 +146,7 @@ func (c *Claim) Clone() *Claim {
 	out.Names = slices.Clone(c.Names)
 	out.Targets = slices.Clone(c.Targets)
 	out.Properties = slices.Clone(c.Properties)
+	out.Unclear = slices.Clone(c.Unclear)
 	out.Warnings = slices.Clone(c.Warnings)
 	out.UnknownNames = slices.Clone(c.UnknownNames)
 	out.Records = slices.Clone(c.Records)
@@ -154,7 +167,8 @@ func (c *Claim) Equal(other *Claim) bool {
 		c.ExplicitTargets == other.ExplicitTargets && c.NoGrace == other.NoGrace
 	sameRecords := slices.Equal(c.Names, other.Names) && slices.Equal(c.Targets, other.Targets) &&
 		slices.EqualFunc(c.Records, other.Records, ClaimedRecord.Equal)
-	sameProblems := c.Problem == other.Problem && c.Unreadable == other.Unreadable && slices.Equal(c.Warnings, other.Warnings)
+	sameProblems := c.Problem == other.Problem && c.Unreadable == other.Unreadable &&
+		slices.Equal(c.Unclear, other.Unclear) && slices.Equal(c.Warnings, other.Warnings)
 	sameLosses := c.WhyNoAddress == other.WhyNoAddress && slices.Equal(c.UnknownNames, other.UnknownNames)
 	return sameObject && sameSettings && sameRecords && sameProblems && sameLosses && c.RequestedAt == other.RequestedAt
 }

@@ -88,7 +88,7 @@ func givesUp(before, now *endpoint.Claim) bool {
 		return true
 	case now.Problem != "":
 		return false
-	case before.Problem != "" || len(before.UnknownNames) > 0 && !slices.Equal(before.UnknownNames, now.UnknownNames):
+	case before.Problem != "" || len(before.Unclear) > 0 || len(before.UnknownNames) > 0 && !slices.Equal(before.UnknownNames, now.UnknownNames):
 		return true // The records that it kept are not all in its claim.
 	}
 	wanted := unitsOf(now)

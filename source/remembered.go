@@ -36,7 +36,7 @@ func (o *remembered) replace(claim *endpoint.Claim, keepLost bool) (standsIn boo
 	for _, e := range before.Endpoints() {
 		state := stateIn(claim, units, unitOf(e.DNSName, e.RecordType, e.SetIdentifier))
 		lost := state == unitLostAddress && keepLost && !claim.NoGrace
-		broken := state == unitHasProblem && !hasValues(claim, e)
+		broken := (state == unitHasProblem || claim.MayMean(e.DNSName)) && !hasValues(claim, e)
 		if lost || broken {
 			standsIn = standsIn || lost
 			kept = append(kept, endpoint.ClaimedRecord{

@@ -18,7 +18,7 @@ func bindCompat(set *flagSet) {
 	}
 	ignore("It is for sources other than Ingresses.",
 		`traefik-disable-new traefik-enable-legacy`,
-		`connector-source-server crd-source-apiversion crd-source-kind
+		`connector-source-server
 		openshift-router-name skipper-routegroup-groupversion`,
 		`gloo-namespace unstructured-resource`)
 	ignore("It is for a provider or registry that is not built in, and choosing that one stops the start.",

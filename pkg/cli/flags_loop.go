@@ -43,7 +43,7 @@ func (f *loopFlags) bind(set *flagSet) {
 		PlaceHolder("REGEXP").StringVar(&f.regexInclude)
 	s.Flag("regex-domain-exclusion", "Touch no name that matches. It replaces --domain-filter and --exclude-domains.").
 		PlaceHolder("REGEXP").StringVar(&f.regexExclude)
-	s.Flag("managed-record-types", "The record types that may be written. Ingresses give rise to no others than the default ones.").
+	s.Flag("managed-record-types", "The record types that may be written. Giving it replaces the default, so repeat the default types that you need.").
 		Default(o.RecordTypes...).PlaceHolder("TYPE").StringsVar(&f.types)
 	s.Flag("exclude-record-types", "Record types to take out of --managed-record-types.").PlaceHolder("TYPE").StringsVar(&f.excludeTypes)
 
@@ -84,7 +84,7 @@ func (f *loopFlags) build(log logrus.FieldLogger) (options controller.Options, e
 	case options.Concurrent < 1:
 		return options, errors.New("--concurrent must be at least 1")
 	}
-	if options.RecordTypes, err = f.recordTypes(); err != nil {
+	if options.RecordTypes, err = f.recordTypes(log); err != nil {
 		return options, err
 	}
 	if options.DomainOwners, err = plan.ParseDomainOwners(f.domainOwners...); err != nil {
@@ -118,22 +118,27 @@ func (f *loopFlags) filter(log logrus.FieldLogger) (endpoint.DomainFilter, error
 	return filter, nil
 }
 
-// recordTypes drops the types that no Ingress can ask for. Under ExternalDNS one can ask for PTR.
-func (f *loopFlags) recordTypes() ([]string, error) {
+// recordTypes returns the types that may be written.
+func (f *loopFlags) recordTypes(log logrus.FieldLogger) ([]string, error) {
 	managed, errManaged := parseTypes("--managed-record-types", f.types)
 	excluded, errExcluded := parseTypes("--exclude-record-types", f.excludeTypes)
 	if err := errors.Join(errManaged, errExcluded); err != nil {
 		return nil, err
 	}
-	managed = slices.DeleteFunc(managed, func(t string) bool { return slices.Contains(excluded, t) })
-	if slices.Contains(managed, "PTR") {
-		return nil, errors.New("--managed-record-types=PTR is not supported: " + whyNoPTR)
+	var types []string
+	for _, recordType := range managed {
+		switch {
+		case slices.Contains(excluded, recordType):
+		case slices.Contains(endpoint.RecordTypes(), recordType):
+			types = append(types, recordType)
+		default:
+			log.Warnf("--managed-record-types=%s has no effect: such records cannot be published, and those that exist stay as they are", recordType)
+		}
 	}
-	managed = slices.DeleteFunc(managed, func(t string) bool { return !plan.IsAddress(t) })
-	if len(managed) == 0 {
-		return nil, errors.New("--managed-record-types and --exclude-record-types leave none of A, AAAA and CNAME, so nothing could be published")
+	if len(types) == 0 {
+		return nil, errors.New("--managed-record-types and --exclude-record-types leave no type, so nothing could be published")
 	}
-	return managed, nil
+	return types, nil
 }
 
 func parseTypes(flag string, lists []string) ([]string, error) {

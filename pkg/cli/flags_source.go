@@ -20,6 +20,7 @@ func sourceTable() []sourceEntry {
 		{[]string{"ingress"}, ingressFlags{}},
 		{[]string{"service", "node", "pod"}, &serviceFlags{}},
 		{gatewaySources(), &gatewayFlags{}},
+		{[]string{"crd"}, &crdFlags{}},
 	}
 }
 
@@ -81,7 +82,7 @@ func (f *sourceFlags) bind(set *flagSet) {
 	s.Flag("exclude-target-net", "Publish no address in this network.").PlaceHolder("CIDR").StringsVar(&o.ExcludeTargetNets)
 	s.Flag("nat64-networks", "For each IPv6 address in this /96, publish the IPv4 address within it too.").
 		PlaceHolder("CIDR").StringsVar(&o.NAT64Networks)
-	s.Flag("default-targets", "The targets for --force-default-targets. Without that flag they have no effect.").
+	s.Flag("default-targets", "The targets of a DNSEndpoint's A or AAAA entry that has none, and those for --force-default-targets.").
 		PlaceHolder("TARGET").StringsVar(&o.DefaultTargets)
 	s.Flag("force-default-targets", "Publish --default-targets in place of every Ingress's own.").BoolVar(&o.ForceDefaultTargets)
 

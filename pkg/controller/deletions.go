@@ -67,6 +67,8 @@ func (l *loop) doubts() guard.Doubts {
 	for _, claim := range broken {
 		doubt := claim.Resource + " cannot be understood and may; fix that first"
 		switch {
+		case len(claim.Unclear) > 0 && anonymous:
+			doubts.Everywhere = doubt
 		case claim.Problem == "":
 			if anonymous {
 				doubts.Everywhere = claim.Resource + " takes names from an object that is missing and may; fix that first"

@@ -35,6 +35,7 @@ func (d *Draft) compare(u *unitPlan, normalized []endpoint.Record) {
 		d.deleteUnwanted(u, wanted)
 	}
 	d.spareBrokenSets(u)
+	d.spareUnclearSets(u, wanted)
 	d.applyPolicy(u)
 }
 
@@ -162,6 +163,15 @@ func (d *Draft) spareBrokenSets(u *unitPlan) {
 			}
 		}
 	}
+}
+
+// spareUnclearSets takes back the deletion of an A or AAAA set that an unclear entry of the holder
+// may mean, unless a CNAME needs its place.
+func (d *Draft) spareUnclearSets(u *unitPlan, wanted []*endpoint.Record) {
+	if len(u.holder.Unclear) == 0 || !u.holder.MayMean(d.request.Name) || ofType(wanted, endpoint.RecordTypeCNAME) != nil {
+		return
+	}
+	u.edits = slices.DeleteFunc(u.edits, func(e endpoint.Edit) bool { return isDeletion(e) && e.Old.Type != endpoint.RecordTypeCNAME })
 }
 
 // applyPolicy takes back the edits that the policy forbids. A change of type counts as an update.

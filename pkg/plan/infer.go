@@ -18,7 +18,7 @@ func (d *Draft) recallNamedObject(u *unitPlan) {
 		return
 	}
 	claim := d.zone.Claim(named)
-	broken := claim != nil && claim.Problem != ""
+	broken := claim != nil && claim.MayMean(d.request.Name)
 	mayWant := u.Family == endpoint.FamilyAddresses && claim.MayWant(d.request.Name)
 	if !broken && !mayWant {
 		return

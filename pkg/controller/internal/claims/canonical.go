@@ -25,6 +25,7 @@ func Canonical(update source.Update) source.Update {
 	canonicalNames(claim)
 	canonicalTargets(claim)
 	canonicalRecords(claim)
+	claim.Unclear = sortedSet(claim.Unclear)
 	// The source may keep its claim too, so using that one where it will do saves memory.
 	if !claim.Equal(update.Claim) {
 		update.Claim = claim

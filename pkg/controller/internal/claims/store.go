@@ -29,7 +29,7 @@ type Store struct {
 	mu      sync.RWMutex
 	objects map[string]*endpoint.Claim
 	byName  map[string]claimants
-	// keptNames has an entry for each object with a Problem or UnknownNames: the names at which it has
+	// keptNames has an entry for each object with a Problem, Unclear or UnknownNames: the names at which it has
 	// a claimant. They can be more than its claim names.
 	keptNames map[string][]string
 	// objectTypes outlive the objects, so that a removal can be reported with the object's type.
@@ -93,7 +93,7 @@ func (s *Store) Names() iter.Seq[string] {
 	}
 }
 
-// Broken returns the claims that have a Problem or UnknownNames.
+// Broken returns the claims that have a Problem, Unclear or UnknownNames.
 func (s *Store) Broken() []*endpoint.Claim {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
@@ -141,7 +141,7 @@ func (s *Store) Learn(name string, shown, learned []plan.Claimant, now time.Time
 func (s *Store) recall(name string, claimant plan.Claimant, now time.Time) {
 	claim := s.objects[claimant.Resource]
 	switch {
-	case claim != nil && claim.Problem != "":
+	case claim != nil && claim.MayMean(name):
 		s.store(name, withState(claimant, broken))
 	case claim.MayWant(name):
 		// Even without a grace period it takes a deadline to have the name planned again.

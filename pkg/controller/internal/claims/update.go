@@ -13,7 +13,7 @@ import (
 type Effect struct {
 	// Names are those within the filter that have to be planned again.
 	Names []string
-	// WasBroken is set if the object's earlier claim had a Problem or UnknownNames.
+	// WasBroken is set if the object's earlier claim had a Problem, Unclear or UnknownNames.
 	WasBroken bool
 	// Requested is set if someone has asked for the object's zones to be checked at once.
 	Requested bool
@@ -66,7 +66,7 @@ func (s *Store) replaceObject(update source.Update, names []string) {
 
 // isIncomplete reports whether an object may want more names than its claim, which may be nil, gives.
 func isIncomplete(claim *endpoint.Claim) bool {
-	return claim != nil && (claim.Problem != "" || len(claim.UnknownNames) > 0)
+	return claim != nil && (claim.Problem != "" || len(claim.Unclear) > 0 || len(claim.UnknownNames) > 0)
 }
 
 // updateName moves the object's claimants at one name on, and adds those that are new.
@@ -124,7 +124,7 @@ func eventFor(name string, claimant plan.Claimant, r *request, update source.Upd
 	switch {
 	case r != nil && !givenUpWithAddress:
 		return r.event
-	case update.Claim != nil && update.Claim.Problem != "":
+	case update.Claim != nil && update.Claim.MayMean(name):
 		return becomesUnreadable
 	case r == nil && !gaveUpEarlier && claimant.Family == endpoint.FamilyAddresses && update.Claim.MayWant(name):
 		return asksWithoutTargets
