@@ -83,11 +83,13 @@ func (z *zone) translate(edit endpoint.Edit, b *batch) error {
 			kept = &b.untouched
 			e.TTL = edit.Old.TTL
 		}
-		for _, e.Content = range r.Values {
-			e.ID = ""
+		for _, value := range r.Values {
+			e, err := e.withValue(value)
 			switch {
-			case len(ids[e.Content]) > 0:
-				for _, e.ID = range ids[e.Content] {
+			case err != nil:
+				return err
+			case len(ids[value]) > 0:
+				for _, e.ID = range ids[value] {
 					*kept = append(*kept, e)
 				}
 			case len(spare) > 0:
@@ -110,7 +112,7 @@ func keepsSettings(edit endpoint.Edit, e entry) bool {
 	if edit.Ownership {
 		return len(edit.Old.Values) > 1 || !slices.Equal(edit.Old.Values, edit.New.Values)
 	}
-	return edit.Old.TTL == e.TTL && (!proxiable(e.Type) || slices.Equal(edit.Old.Properties, e.properties()))
+	return edit.Old.TTL == e.TTL && (!hasProperties(e.Type) || slices.Equal(edit.Old.Properties, e.properties()))
 }
 
 func (z *zone) send(ctx context.Context, request *batch) (*batch, error) {

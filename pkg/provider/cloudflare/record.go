@@ -2,12 +2,11 @@ package cloudflare
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
-	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/stored"
 )
 
 // entry is what Cloudflare calls a record: one value of a set, with an ID and settings of its own.
@@ -15,28 +14,23 @@ type entry struct {
 	ID      string       `json:"id,omitempty"`
 	Name    string       `json:"name"`
 	Type    string       `json:"type"`
-	Content string       `json:"content"`
+	Content string       `json:"content,omitempty"`
 	TTL     endpoint.TTL `json:"ttl"`
 	settings
 	// Priority is the part of an MX record that is not in Content.
 	Priority *uint16 `json:"priority,omitempty"`
+	// Data has the fields of a type such as SRV, whose Content can only be read.
+	Data json.RawMessage `json:"data,omitempty"`
 }
 
 func (e entry) identity() string { return e.ID }
-
-// value returns the content of e in canonical form.
-func (e entry) value() string {
-	if e.Priority != nil && (e.Type == "MX" || e.Type == "SRV" || e.Type == "URI") {
-		return strconv.Itoa(int(*e.Priority)) + " " + e.Content
-	}
-	return stored.Values(e.Type, []string{e.Content})[0]
-}
 
 // group calls add with each set that entries make up. It changes entries.
 func group(entries []entry, add func(endpoint.Record)) {
 	for i := range entries {
 		e := &entries[i]
-		e.Name, e.Content, e.Priority = endpoint.FoldName(e.Name), e.value(), nil
+		e.Name = endpoint.FoldName(e.Name)
+		e.Content = e.value()
 	}
 	slices.SortFunc(entries, func(a, b entry) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Type, b.Type), cmp.Compare(a.Content, b.Content), cmp.Compare(a.ID, b.ID))
@@ -64,7 +58,7 @@ func merge(entries []entry) endpoint.Record {
 			r.Values, r.Token = append(r.Values, e.Content), r.Token+","+e.ID
 		}
 	}
-	if proxiable(r.Type) {
+	if hasProperties(r.Type) {
 		r.Properties = sharedProperties(entries)
 	}
 	return r
@@ -82,6 +76,10 @@ func idsOf(r *endpoint.Record) map[string][]string {
 	}
 	return ids
 }
+
+// hasProperties reports whether the settings of a type's entries are listed and kept in step. Those
+// of a TXT set are not, since its entries may be ownership records and users' values at once.
+func hasProperties(recordType string) bool { return recordType != endpoint.RecordTypeTXT }
 
 func proxiable(recordType string) bool {
 	return recordType == endpoint.RecordTypeA || recordType == endpoint.RecordTypeAAAA || recordType == endpoint.RecordTypeCNAME

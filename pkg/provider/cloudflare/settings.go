@@ -28,6 +28,10 @@ type settings struct {
 func (z *zone) Normalize(_ context.Context, wanted []endpoint.Record) ([]endpoint.Record, error) {
 	for i := range wanted {
 		r := &wanted[i]
+		if !hasProperties(r.Type) {
+			r.Properties = nil
+			continue
+		}
 		s, err := z.settingsOf(r)
 		if err != nil {
 			continue // for Apply to reject

@@ -11,6 +11,7 @@ import (
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/pace"
+	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/stored"
 )
 
 // automaticTTL lets Cloudflare choose. It is the only TTL of a proxied record.
@@ -43,7 +44,8 @@ func (p *Provider) newZone(entry zoneEntry) *zone {
 func (z *zone) Info() provider.ZoneInfo {
 	return provider.ZoneInfo{
 		ID: z.id, Name: z.apex, Atomic: true, DefaultTTL: automaticTTL, LooseCNAME: true,
-		Limits: []provider.Limit{{Max: min(cmp.Or(z.config.BatchSize, z.maxBatch), z.maxBatch), Cost: operations}},
+		RecordTypes: stored.TypesExcept(endpoint.RecordTypeDNAME),
+		Limits:      []provider.Limit{{Max: min(cmp.Or(z.config.BatchSize, z.maxBatch), z.maxBatch), Cost: operations}},
 	}
 }
 

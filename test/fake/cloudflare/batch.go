@@ -24,6 +24,8 @@ type Record struct {
 	Comment  string   `json:"comment,omitempty"`
 	Tags     []string `json:"tags"`
 	Priority *int     `json:"priority,omitempty"`
+	// Data has the fields of a type such as SRV. The service makes Content from them.
+	Data json.RawMessage `json:"data,omitempty"`
 }
 
 // Records returns what the zone holds.
@@ -114,6 +116,10 @@ func (d *draft) run(phase string, operation json.RawMessage) (Record, answer) {
 	case "patches":
 		r = old
 		r.Tags = slices.Clone(old.Tags)
+		r.Data = slices.Clone(old.Data)
+		if old.Priority != nil {
+			r.Priority = new(*old.Priority)
+		}
 		_ = json.Unmarshal(operation, &r) // it has just been read once
 	}
 
@@ -124,7 +130,10 @@ func (d *draft) run(phase string, operation json.RawMessage) (Record, answer) {
 	if r.Proxied {
 		r.TTL = 1
 	}
-	refusal := d.zone.Plan.limits().check(r)
+	refusal := r.format()
+	if refusal.Errors == nil {
+		refusal = d.zone.Plan.limits().check(r)
+	}
 	if refusal.Errors == nil {
 		refusal = d.clash(r)
 	}
@@ -173,16 +182,30 @@ func (l limits) check(r Record) answer {
 }
 
 func (d *draft) clash(r Record) answer {
+	contents := map[string]int{r.ID: len(r.Content)}
 	for _, id := range d.byName[r.Name] {
 		switch other, exists := d.records[id]; {
 		case !exists || other.Name != r.Name:
-		case other.Type == r.Type && other.Content == r.Content:
+		case other.Type == r.Type && other.ZoneFile() == r.ZoneFile():
 			return fail(http.StatusBadRequest, 81058, "An identical record already exists.")
 		case r.Type == "CNAME" && isHost(other):
 			return fail(http.StatusBadRequest, 81053, "An A, AAAA, or CNAME record with that host already exists.")
 		case other.Type == "CNAME" && isHost(r):
 			return fail(http.StatusBadRequest, 81054, "A CNAME record with that host already exists.")
+		case other.Type == "NS" && r.Type != "NS" && r.Type != "DS":
+			return fail(http.StatusBadRequest, 81056, "NS records with that host already exist.")
+		case r.Type == "NS" && other.Type != "NS" && other.Type != "DS":
+			return fail(http.StatusBadRequest, 81055, "Non-NS records with that host already exist.")
+		case other.Type == r.Type:
+			contents[id] = len(other.Content)
 		}
+	}
+	total := 0
+	for _, length := range contents {
+		total += length
+	}
+	if total > maxSetContent {
+		return invalid(9002, "The records of one name and type are too long together.")
 	}
 	if len(d.records) >= d.zone.Plan.limits().records {
 		return fail(http.StatusBadRequest, 81045, "Record quota exceeded.")

@@ -1,6 +1,7 @@
 package stored
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -53,3 +54,7 @@ func AsExternalDNS(recordType string, values []string) []string {
 func IsServiceBinding(recordType string) bool {
 	return recordType == endpoint.RecordTypeHTTPS || recordType == endpoint.RecordTypeSVCB
 }
+
+// Host returns a host name without its final dot, for a service that takes it as a field of its own.
+// The root stays ".".
+func Host(fqdn string) string { return cmp.Or(strings.TrimSuffix(fqdn, "."), ".") }

@@ -7,9 +7,9 @@ import (
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 )
 
-// oneString joins the strings of a long TXT value within one pair of quotes, which is the only form
+// OneString joins the strings of a long TXT value within one pair of quotes, which is the only form
 // in which ExternalDNS and its plugins know an ownership record. A value with escapes stays as it is.
-func oneString(value string) string {
+func OneString(value string) string {
 	if !strings.Contains(value, `" "`) || strings.Contains(value, `\`) {
 		return value
 	}
@@ -17,12 +17,12 @@ func oneString(value string) string {
 }
 
 // NewValues returns the values of edit.New as they are to be stored: a TXT value that was not read
-// from the zone goes through [oneString].
+// from the zone goes through [OneString].
 func NewValues(edit endpoint.Edit) []string {
 	values := slices.Clone(edit.New.Values)
 	for i, value := range values {
 		if edit.New.Type == endpoint.RecordTypeTXT && (edit.Old == nil || !slices.Contains(edit.Old.Values, value)) {
-			values[i] = oneString(value)
+			values[i] = OneString(value)
 		}
 	}
 	return Values(edit.New.Type, values)
