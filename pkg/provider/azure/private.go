@@ -89,6 +89,9 @@ func toPrivate(p *armdns.RecordSetProperties) pdns.RecordSet {
 		CnameRecord: (*pdns.CnameRecord)(p.CnameRecord),
 		ARecords:    mapped(p.ARecords, func(r *armdns.ARecord) *pdns.ARecord { return (*pdns.ARecord)(r) }),
 		AaaaRecords: mapped(p.AaaaRecords, func(r *armdns.AaaaRecord) *pdns.AaaaRecord { return (*pdns.AaaaRecord)(r) }),
+		MxRecords:   mapped(p.MxRecords, func(r *armdns.MxRecord) *pdns.MxRecord { return (*pdns.MxRecord)(r) }),
+		PtrRecords:  mapped(p.PtrRecords, func(r *armdns.PtrRecord) *pdns.PtrRecord { return (*pdns.PtrRecord)(r) }),
+		SrvRecords:  mapped(p.SrvRecords, func(r *armdns.SrvRecord) *pdns.SrvRecord { return (*pdns.SrvRecord)(r) }),
 		TxtRecords:  mapped(p.TxtRecords, func(r *armdns.TxtRecord) *pdns.TxtRecord { return (*pdns.TxtRecord)(r) }),
 	}}
 }

@@ -13,8 +13,6 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/stored"
 )
 
-const maxTXTString = 255
-
 // kept is what a stored set has that its Record does not show, and that an update must not lose.
 // It follows the ETag in the token, when there is any.
 type kept struct {
@@ -51,7 +49,7 @@ func (z *zone) decode(set *armdns.RecordSet) endpoint.Record {
 	texts := mapped(p.TxtRecords, func(r *armdns.TxtRecord) []string { return mapped(r.Value, value) })
 	for _, parts := range texts {
 		text := strings.Join(parts, "")
-		values = append(values, text)
+		values = append(values, stored.TextValue(text))
 		if !slices.Equal(parts, split(text)) {
 			extra.Strings = texts
 		}
@@ -93,40 +91,4 @@ func valuesOf(recordType string, p *armdns.RecordSetProperties) []string {
 		})
 	}
 	return nil
-}
-
-// encode returns the set that stores record. A TXT value keeps its quotes as part of its text,
-// which is how ExternalDNS stores ownership records in Azure.
-func (z *zone) encode(record *endpoint.Record, extra kept) (*armdns.RecordSetProperties, error) {
-	p := &armdns.RecordSetProperties{TTL: new(int64(record.TTL)), Metadata: extra.Metadata}
-	if z.tags {
-		p.Metadata = metadataOf(record.Properties)
-	}
-	switch {
-	case record.Type == "A":
-		p.ARecords = mapped(record.Values, func(v string) *armdns.ARecord { return &armdns.ARecord{IPv4Address: &v} })
-	case record.Type == "AAAA":
-		p.AaaaRecords = mapped(record.Values, func(v string) *armdns.AaaaRecord { return &armdns.AaaaRecord{IPv6Address: &v} })
-	case record.Type == "CNAME" && len(record.Values) == 1:
-		p.CnameRecord = &armdns.CnameRecord{Cname: &record.Values[0]}
-	case record.Type == "TXT":
-		p.TxtRecords = mapped(record.Values, func(text string) *armdns.TxtRecord {
-			parts := split(text)
-			if i := slices.IndexFunc(extra.Strings, func(read []string) bool { return strings.Join(read, "") == text }); i >= 0 {
-				parts = extra.Strings[i]
-			}
-			return &armdns.TxtRecord{Value: mapped(parts, func(part string) *string { return &part })}
-		})
-	default:
-		return nil, fmt.Errorf("%s cannot be written to Azure", record)
-	}
-	return p, nil
-}
-
-// split cuts text into the strings of one TXT record.
-func split(text string) (parts []string) {
-	for ; len(text) > maxTXTString; text = text[maxTXTString:] {
-		parts = append(parts, text[:maxTXTString])
-	}
-	return append(parts, text)
 }

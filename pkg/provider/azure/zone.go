@@ -44,6 +44,7 @@ func newZone(p *Provider, apex string) *zone {
 func (z *zone) Info() provider.ZoneInfo {
 	return provider.ZoneInfo{
 		ID: z.apex, Name: z.apex, Conditional: true, Limits: []provider.Limit{provider.MaxEdits(1)}, DefaultTTL: defaultTTL,
+		RecordTypes: slices.Clone(z.recordTypes),
 	}
 }
 
@@ -113,7 +114,7 @@ func (z *zone) write(ctx context.Context, edit endpoint.Edit) error {
 	}
 	at := z.address(key.Name, key.Type)
 	if edit.Old == nil {
-		return z.put(ctx, at, edit.New, kept{}, nil, new("*"), z.creations)
+		return z.put(ctx, at, edit, kept{}, nil, new("*"), z.creations)
 	}
 	etag, extra := parseToken(edit.Old.Token)
 	if etag == "" {
@@ -121,15 +122,15 @@ func (z *zone) write(ctx context.Context, edit endpoint.Edit) error {
 		return provider.Conflict(fmt.Errorf("%s was not read from this zone", edit.Old))
 	}
 	if edit.New != nil {
-		return z.put(ctx, at, edit.New, extra, &etag, nil, z.updates)
+		return z.put(ctx, at, edit, extra, &etag, nil, z.updates)
 	}
 	return z.delete(ctx, at, etag)
 }
 
-func (z *zone) put(ctx context.Context, at address, record *endpoint.Record, extra kept, ifMatch, ifNoneMatch *string, draws []pace.Draw) error {
-	set, err := z.encode(record, extra)
+func (z *zone) put(ctx context.Context, at address, edit endpoint.Edit, extra kept, ifMatch, ifNoneMatch *string, draws []pace.Draw) error {
+	set, err := z.encode(edit, extra)
 	if err != nil {
-		return provider.Rejected(err)
+		return provider.Rejected(fmt.Errorf("%s %s: %w", edit.New.Name, edit.New.Type, err))
 	}
 	if err := pace.Wait(ctx, draws...); err != nil {
 		return err
@@ -138,7 +139,7 @@ func (z *zone) put(ctx context.Context, at address, record *endpoint.Record, ext
 	if err != nil {
 		return classify(err)
 	}
-	*record = z.decode(stored)
+	*edit.New = z.decode(stored)
 	return nil
 }
 

@@ -114,7 +114,7 @@ func TestReadSeesEveryKindOfSet(t *testing.T) {
 	f := newFixture(t, false)
 	f.put(azuredns.Set{Name: "@", Type: "A", TTL: 60, TargetResource: "/subscriptions/s/publicIPAddresses/lb"})
 	f.put(azuredns.Set{Name: "@", Type: "AAAA", TTL: 60, Records: []azuredns.Record{{IPv6: "2001:DB8:0::1"}}})
-	f.put(azuredns.Set{Name: "@", Type: "MX", TTL: 60, Records: []azuredns.Record{{Exchange: "mail.example.com"}}})
+	f.put(azuredns.Set{Name: "@", Type: "MX", TTL: 60, Records: []azuredns.Record{{Preference: new(0), Exchange: "mail.example.com"}}})
 	f.put(azuredns.Set{Name: "WWW", Type: "CNAME", TTL: 60, Records: []azuredns.Record{{CNAME: "LB.example.net."}}})
 	var shown []string
 	for _, record := range append(f.read(apex, ""), f.read("www.example.com", "")...) {
@@ -122,7 +122,7 @@ func TestReadSeesEveryKindOfSet(t *testing.T) {
 	}
 	assert.Equal(t, []string{
 		"example.com 60 A ", "example.com 60 AAAA 2001:db8::1", "example.com 60 MX 0 mail.example.com",
-		"example.com 172800 NS ns1-01.azure-dns.com.", "example.com 3600 SOA ns1-01.azure-dns.com.", "www.example.com 60 CNAME lb.example.net",
+		"example.com 172800 NS ns1-01.azure-dns.com", "example.com 3600 SOA ns1-01.azure-dns.com.", "www.example.com 60 CNAME lb.example.net",
 	}, shown)
 	assert.Empty(t, f.read("a-*.example.com", "TXT"), "a name that Azure refuses holds nothing")
 }
@@ -251,4 +251,19 @@ func TestPublishedQuotasAreKept(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) { assert.Zero(t, work(t, 0)) })
 		synctest.Test(t, func(t *testing.T) { assert.NotZero(t, work(t, 2), "the fake does not enforce the quotas") })
 	})
+}
+
+func TestUsersTextsAreStoredWithoutQuotes(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, false)
+	const name = "note.example.com"
+	f.put(azuredns.Set{Name: "note", Type: "TXT", TTL: 60, Records: []azuredns.Record{{Strings: []string{`"v=spf1 -all"`}}}})
+	old := f.read(name, "TXT")[0]
+	assert.Equal(t, `"v=spf1 -all"`, endpoint.UnquoteTXT(old.Values[0]), "quotes that Azure serves are part of the text")
+
+	token := strings.Repeat("dG9rZW4h", 11)
+	fresh := &endpoint.Record{Name: name, Type: "TXT", TTL: 60, Values: []string{endpoint.QuoteTXT(token), `"v=spf1 -all"`}}
+	require.NoError(t, f.zone.Apply(t.Context(), []endpoint.Change{{Name: name, Edits: []endpoint.Edit{{Old: &old, New: fresh}}}}))
+	sets := f.fake.Sets(apex)
+	assert.Equal(t, []azuredns.Record{{Strings: []string{token}}, {Strings: []string{"v=spf1 -all"}}}, sets[len(sets)-1].Records)
 }

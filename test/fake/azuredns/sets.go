@@ -36,17 +36,6 @@ type Set struct {
 	etag string
 }
 
-// Record is one record, with the fields of its type.
-type Record struct {
-	IPv4     string   `json:"ipv4Address,omitempty"`
-	IPv6     string   `json:"ipv6Address,omitempty"`
-	CNAME    string   `json:"cname,omitempty"`
-	Strings  []string `json:"value,omitempty"`
-	NS       string   `json:"nsdname,omitempty"`
-	Exchange string   `json:"exchange,omitempty"`
-	Host     string   `json:"host,omitempty"`
-}
-
 type key struct{ name, recordType string }
 
 func (s Set) key() key { return key{strings.ToLower(s.Name), s.Type} }
@@ -256,6 +245,9 @@ func checkRecords(set Set) *Refusal {
 		if set.Type == "A" && !v4.Is4() || set.Type == "AAAA" && !v6.Is6() {
 			return badRequest("The provided ip address '%s' is not valid.", record.IPv4+record.IPv6)
 		}
+		if !record.complete(set.Type) {
+			return badRequest("A field of the %s record is missing or invalid.", set.Type)
+		}
 		for _, part := range record.Strings {
 			if text += len(part); len(part) > bytesPerString || text > bytesPerTXTSet {
 				return badRequest("A TXT string holds %d characters, and a set %d.", bytesPerString, bytesPerTXTSet)
@@ -265,6 +257,8 @@ func checkRecords(set Set) *Refusal {
 	switch {
 	case len(set.Records) > recordsPerSet:
 		return badRequest("A record set holds at most %d records.", recordsPerSet)
+	case set.Type == "NS" && strings.HasPrefix(set.Name, "*"):
+		return badRequest("A wildcard cannot have NS records.")
 	case set.TTL < 0 || set.TTL > math.MaxInt32:
 		return badRequest("The TTL %d is out of range.", set.TTL)
 	}
