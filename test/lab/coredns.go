@@ -2,6 +2,7 @@ package lab
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/miekg/dns"
 )
@@ -13,11 +14,14 @@ type CoreDNS struct {
 	Addr string
 }
 
-// StartCoreDNS starts a server for one zone.
-func StartCoreDNS(etcd *Etcd, zone string) (*CoreDNS, error) {
+// StartCoreDNS starts a server for one zone, and for any further ones.
+func StartCoreDNS(etcd *Etcd, zone string, further ...string) (*CoreDNS, error) {
 	port := Port()
-	corefile := fmt.Sprintf("%s:%d {\n\tbind 127.0.0.1\n\tetcd {\n\t\tendpoint %s\n\t}\n}\n", zone, port, etcd.URL)
-	server, err := NewServer("coredns", map[string]string{"Corefile": corefile})
+	var corefile strings.Builder
+	for _, apex := range append([]string{zone}, further...) {
+		fmt.Fprintf(&corefile, "%s:%d {\n\tbind 127.0.0.1\n\tetcd {\n\t\tendpoint %s\n\t}\n}\n", apex, port, etcd.URL)
+	}
+	server, err := NewServer("coredns", map[string]string{"Corefile": corefile.String()})
 	if err != nil {
 		return nil, err
 	}

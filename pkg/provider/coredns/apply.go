@@ -5,9 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
-	"strings"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
 
@@ -21,6 +19,9 @@ import (
 func operations(change endpoint.Change) (n int) {
 	for _, edit := range change.Edits {
 		n += 2
+		if !edit.Ownership && endpoint.FamilyOf(edit.Key().Type) != endpoint.FamilyAddresses {
+			n++ // for the name's own key
+		}
 		for _, set := range []*endpoint.Record{edit.Old, edit.New} {
 			if set != nil {
 				n += len(set.Values)
@@ -137,86 +138,8 @@ type transaction struct {
 	read snapshot
 	// puts are the new values of keys. One with neither host nor text is a deletion.
 	puts map[string]service
-}
-
-// stage adds the writes of one edit, and returns the set that it leaves.
-func (t *transaction) stage(edit endpoint.Edit) (*endpoint.Record, error) {
-	key := edit.Key()
-	wanted, err := t.entriesOf(edit)
-	if err != nil {
-		return nil, err
-	}
-	written := gather(wanted)[key]
-
-	var spare []entry
-	for _, e := range t.read.entries[key.Name] {
-		if staged, ok := t.puts[e.key]; ok {
-			e.service = staged // the other half of an entry with both a host and a text
-		}
-		value := e.value(key.Type)
-		if value == "" {
-			continue
-		}
-		if i := slices.IndexFunc(wanted, func(w entry) bool {
-			return w.value(key.Type) == value && w.TTL == e.TTL && (w.Group == e.Group || key.Type == endpoint.RecordTypeTXT)
-		}); i >= 0 {
-			wanted = slices.Delete(wanted, i, i+1)
-			continue
-		}
-		if e.Host == "" || e.Text == "" {
-			spare = append(spare, e)
-		}
-		if key.Type == endpoint.RecordTypeTXT {
-			e.Text = ""
-		} else {
-			e.Host = ""
-		}
-		t.puts[e.key] = e.service
-	}
-	// Writing over a key that is done with halves the operations, and keeps its port and priority.
-	for i, w := range wanted {
-		if i < len(spare) {
-			old := spare[i]
-			w.key, w.TargetStrip, w.Port, w.Priority, w.Weight = old.key, old.TargetStrip, old.Port, old.Priority, old.Weight
-		}
-		t.puts[w.key] = w.service
-	}
-	return written, nil
-}
-
-// entriesOf returns a new entry for each value of edit.New.
-func (t *transaction) entriesOf(edit endpoint.Edit) ([]entry, error) {
-	set := edit.New
-	switch {
-	case set == nil:
-		return nil, nil
-	case set.TTL < 0 || set.TTL > math.MaxInt32:
-		return nil, errors.New("the TTL is out of range")
-	case set.Name == "" || strings.Contains(set.Name, "/") || slices.Contains(strings.Split(set.Name, "."), ""):
-		return nil, errors.New("the name makes no key")
-	case len(set.Values) == 0:
-		return nil, errors.New("it has no value")
-	}
-	var entries []entry
-	for _, value := range stored.NewValues(edit) {
-		e := entry{name: set.Name, key: t.newKey(set.Name), service: service{TTL: uint32(set.TTL), TargetStrip: 1, Owner: t.owner}}
-		var err error
-		if set.Type == endpoint.RecordTypeTXT {
-			e.Text = value
-		} else {
-			e.Host, err = endpoint.ParseTarget(value)
-			e.Group, _ = set.Properties.Get(groupProperty)
-		}
-		if set.Type == "PTR" {
-			e.key, e.TargetStrip = t.key(set.Name), 0 // CoreDNS looks nowhere else for it
-		}
-		// The type is not stored, so a value of another type would make another record.
-		if err != nil || e.value(set.Type) == "" {
-			return nil, fmt.Errorf("%q cannot be stored as a value of that type", value)
-		}
-		entries = append(entries, e)
-	}
-	return entries, nil
+	// absent are keys that must not exist.
+	absent []string
 }
 
 // conditions hold if no key of the names was written since they were read, and none of the relied sets was deleted.
@@ -227,6 +150,9 @@ func (t *transaction) conditions(names []string, relied []endpoint.Key) []client
 			return clientv3.Compare(clientv3.ModRevision(key), "<", t.read.revision+1)
 		}
 		all = append(all, notLater(t.key(name)), notLater(t.key(name)+"/").WithPrefix())
+	}
+	for _, key := range t.absent {
+		all = append(all, clientv3.Compare(clientv3.CreateRevision(key), "=", 0))
 	}
 	for _, key := range relied {
 		for _, e := range t.read.entries[key.Name] {

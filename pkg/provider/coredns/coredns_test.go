@@ -87,14 +87,17 @@ func (s store) set(recordType string, values ...string) error {
 
 func TestConformance(t *testing.T) {
 	etcd := startEtcd(t)
-	server, err := lab.StartCoreDNS(etcd, "example.com")
+	server, err := lab.StartCoreDNS(etcd, "example.com", "in-addr.arpa")
 	require.NoError(t, err)
 	defer server.Close()
 	providertest.Run(t, providertest.Config{
-		Open:    func(t *testing.T) provider.Provider { return open(t, etcd, Config{}) },
-		Domain:  "example.com",
-		Many:    pageSize/2 + 50,
-		Samples: []endpoint.Record{{Type: "A", Values: []string{"192.0.2.1"}, Properties: endpoint.ProviderSpecific{{Name: groupProperty, Value: "blue"}}}},
+		Open:          func(t *testing.T) provider.Provider { return open(t, etcd, Config{}) },
+		Domain:        "example.com",
+		ReverseDomain: "2.0.192.in-addr.arpa",
+		OneTXTValue:   true, // as CoreDNS 1.8 has it
+		NameServer:    server.Addr,
+		Many:          pageSize/2 + 50,
+		Samples:       []endpoint.Record{{Type: "A", Values: []string{"192.0.2.1"}, Properties: endpoint.ProviderSpecific{{Name: groupProperty, Value: "blue"}}}},
 		Lookup: func(name, recordType string) []string {
 			values, _ := lab.Lookup(server.Addr, name, dns.StringToType[recordType])
 			return values
@@ -108,11 +111,12 @@ func TestStoredLayout(t *testing.T) {
 	require.NoError(t, s.set("TXT", endpoint.QuoteTXT(strings.Repeat("x", 300))))
 	assert.Equal(t, []string{
 		`{"host":"192.0.2.1","targetstrip":1}`,
-		`{"text":"\"` + strings.Repeat("x", 300) + `\"","targetstrip":1}`,
+		`{"text":"` + strings.Repeat("x", 300) + `","targetstrip":1}`,
+		`{"text":"` + strings.Repeat("x", 300) + `"}`,
 	}, s.raw())
 	read, err := s.snapshot(t.Context(), []string{"www.example.com"})
 	require.NoError(t, err)
-	assert.Regexp(t, `^/skydns/com/example/www/[0-9a-f]{8}$`, read.entries["www.example.com"][0].key)
+	assert.Regexp(t, `^/skydns/com/example/www/[0-9a-f]{8}$`, read.entries["www.example.com"][1].key)
 }
 
 func TestEntriesThatOthersWrote(t *testing.T) {
@@ -120,7 +124,7 @@ func TestEntriesThatOthersWrote(t *testing.T) {
 	s.put("www/0a", `{"host":"192.0.2.1","text":"\"owned\"","priority":10,"targetstrip":1}`)
 	s.put("www/eu/x/y", `{"host":"LB.example.net.","ttl":60,"targetstrip":2}`)
 	s.put("bare", `{"host":"2001:DB8::0:1"}`)
-	s.put("mail/0a", `{"host":"mx.example.net","mail":true,"targetstrip":1}`)
+	s.put("mail/0a", `{"host":"x.mx.example.net","mail":true,"targetstrip":1}`)
 	s.put("Upper", `{"host":"192.0.2.2"}`)
 	s.put("broken", `{"host":`)
 	s.put("overstripped", `{"host":"192.0.2.2","targetstrip":9}`)
@@ -128,9 +132,9 @@ func TestEntriesThatOthersWrote(t *testing.T) {
 	assert.Equal(t, []string{
 		"bare.example.com AAAA 2001:db8::1",
 		"eu.www.example.com 60 CNAME lb.example.net",
-		"mail.example.com MX mx.example.net",
+		"mail.example.com MX 10 mx.example.net",
 		"www.example.com A 192.0.2.1",
-		`www.example.com TXT "owned"`,
+		`www.example.com TXT "\"owned\""`,
 	}, lines)
 
 	require.NoError(t, s.set("A"))
@@ -144,8 +148,8 @@ func TestMoreCopiesThanFitATransaction(t *testing.T) {
 	for i := range 2 * maxOperations {
 		s.put(fmt.Sprintf("www/%08x", i), `{"text":"\"owned\"","targetstrip":1}`)
 	}
-	require.NoError(t, s.set("TXT", `"new"`))
-	assert.Equal(t, []string{`{"text":"\"new\"","targetstrip":1}`}, s.raw())
+	require.NoError(t, s.set("TXT", `"heritage=external-dns,new"`))
+	assert.Equal(t, []string{`{"text":"\"heritage=external-dns,new\"","targetstrip":1}`}, s.raw())
 }
 
 func TestAHundredAddressesMoveAtOnce(t *testing.T) {
@@ -278,4 +282,29 @@ func TestNewRefuses(t *testing.T) {
 		_, err := New(cfg)
 		require.ErrorContains(t, err, want)
 	}
+}
+
+func TestAwkwardTextsAreServed(t *testing.T) {
+	etcd := startEtcd(t)
+	server, err := lab.StartCoreDNS(etcd, "example.com")
+	require.NoError(t, err)
+	defer server.Close()
+	s := openStore(t, etcd, Config{})
+	for _, text := range []string{`"all in quotes"`, `back\slash \065 \\ "b"`, strings.Repeat("x", 254) + "é", strings.Repeat("k", 700)} {
+		require.NoError(t, s.set("TXT", endpoint.QuoteTXT(text)))
+		values, err := lab.Lookup(server.Addr, "www.example.com", dns.TypeTXT)
+		require.NoError(t, err)
+		require.Len(t, values, 1)
+		assert.Equal(t, text, endpoint.UnquoteTXT(values[0]))
+	}
+	assert.ErrorContains(t, s.set("TXT", endpoint.QuoteTXT(strings.Repeat("x", 254)+`\`)), "would lose a backslash")
+}
+
+func TestAnMXRecordOfExternalDNSIsReplaced(t *testing.T) {
+	s := openStore(t, startEtcd(t), Config{})
+	s.put("www/0a", `{"host":"10 mx.example.net","priority":10,"targetstrip":1}`)
+	lines, _ := s.lines()
+	assert.Equal(t, []string{"www.example.com MX 10 mx.example.net (not served)"}, lines)
+	require.NoError(t, s.set("MX", "10 mx.example.net"))
+	assert.Equal(t, []string{`{"host":"x.mx.example.net","priority":10,"mail":true,"targetstrip":1}`}, s.raw())
 }

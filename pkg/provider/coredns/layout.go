@@ -70,36 +70,6 @@ func (l layout) parse(kv *mvccpb.KeyValue) (entry, bool) {
 	return e, !slices.ContainsFunc(labels, unreachable)
 }
 
-// value returns the entry's share in the set of one type, or "".
-func (e *entry) value(recordType string) string {
-	switch {
-	case recordType == endpoint.RecordTypeTXT:
-		return e.Text
-	case e.Host == "" || recordType != e.hostType():
-		return ""
-	}
-	return e.target()
-}
-
-// target returns the host in canonical form, if it has one.
-func (e *entry) target() string {
-	if target, err := endpoint.ParseTarget(e.Host); err == nil {
-		return target
-	}
-	return e.Host
-}
-
-// hostType returns the type of the entry's host, which is not stored.
-func (e *entry) hostType() string {
-	switch {
-	case e.Mail:
-		return "MX"
-	case endpoint.InDomain(e.name, "in-addr.arpa") || endpoint.InDomain(e.name, "ip6.arpa"):
-		return "PTR"
-	}
-	return endpoint.TargetType(e.target())
-}
-
 // sets gathers entries into record sets.
 type sets map[endpoint.Key]*endpoint.Record
 

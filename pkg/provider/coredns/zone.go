@@ -30,6 +30,10 @@ type zone struct {
 func (z *zone) Info() provider.ZoneInfo {
 	return provider.ZoneInfo{
 		ID: z.prefix, Atomic: true, Conditional: true, LooseCNAME: true,
+		RecordTypes: []string{
+			endpoint.RecordTypeA, endpoint.RecordTypeAAAA, endpoint.RecordTypeCNAME,
+			endpoint.RecordTypeTXT, endpoint.RecordTypeMX, endpoint.RecordTypeSRV, endpoint.RecordTypePTR,
+		},
 		Limits: []provider.Limit{{Max: maxOperations, Cost: operations}, {Max: maxBytes, Cost: valueBytes}},
 	}
 }
@@ -124,12 +128,16 @@ func (z *zone) Read(ctx context.Context, name, recordType string) ([]endpoint.Re
 	return found, err
 }
 
-// Normalize keeps the group and no other property.
+// Normalize keeps the group and no other property. A PTR set keeps its first value, since it has one key.
 func (z *zone) Normalize(_ context.Context, wanted []endpoint.Record) ([]endpoint.Record, error) {
 	for i := range wanted {
-		wanted[i].Properties = slices.DeleteFunc(slices.Clone(wanted[i].Properties), func(p endpoint.ProviderSpecificProperty) bool {
-			return p.Name != groupProperty || p.Value == ""
+		set := &wanted[i]
+		set.Properties = slices.DeleteFunc(slices.Clone(set.Properties), func(p endpoint.ProviderSpecificProperty) bool {
+			return p.Name != groupProperty || p.Value == "" || set.Type == endpoint.RecordTypeTXT
 		})
+		if set.Type == endpoint.RecordTypePTR && len(set.Values) > 1 {
+			set.Values = set.Values[:1]
+		}
 	}
 	return wanted, nil
 }

@@ -40,6 +40,8 @@ type Config struct {
 	// NameServer, if set, is the host and port of the DNS server. It is asked over TCP for each type in
 	// [provider.ZoneInfo.RecordTypes], and must answer with exactly the values that were written.
 	NameServer string
+	// OneTXTValue says that this server answers with only the first value of a TXT set.
+	OneTXTValue bool
 	// ReverseDomain is where the PTR records go, in a zone that takes them only below in-addr.arpa.
 	// The default is Domain.
 	ReverseDomain string

@@ -138,9 +138,13 @@ func (c *trial) answered(wanted *endpoint.Record) {
 	if c.cfg.NameServer == "" {
 		return
 	}
+	expected := &endpoint.Record{Type: wanted.Type, Values: wanted.Values}
+	if c.cfg.OneTXTValue && wanted.Type == endpoint.RecordTypeTXT {
+		expected.Values = expected.Values[:1]
+	}
 	for deadline := time.Now().Add(patience); ; time.Sleep(50 * time.Millisecond) {
 		got, err := c.query(wanted.Name, wanted.Type)
-		if err == nil && satisfies(&got, &endpoint.Record{Type: wanted.Type, Values: wanted.Values}) {
+		if err == nil && satisfies(&got, expected) {
 			return
 		}
 		if time.Now().After(deadline) {
