@@ -18,6 +18,7 @@ func (z *zone) Normalize(ctx context.Context, wanted []endpoint.Record) ([]endpo
 	search := &culpritSearch{zone: z}
 	var fresh, due []endpoint.Record
 	for _, set := range wanted {
+		z.noteQuotes(&set)
 		set.Properties = slices.DeleteFunc(slices.Clone(set.Properties), isForeign)
 		switch failure := z.unadjustable[set.Name]; {
 		case !failure.blames(&set):
@@ -43,6 +44,9 @@ func (z *zone) adjustSets(ctx context.Context, wanted []endpoint.Record) ([]endp
 	asked := make([]*endpoint.Endpoint, len(wanted))
 	for i := range wanted {
 		asked[i] = toEndpoint(&wanted[i])
+		if wanted[i].Type == endpoint.RecordTypeTXT {
+			asked[i].Targets = z.newValues(endpoint.Edit{New: &wanted[i]})
+		}
 	}
 	adjusted := make([]endpoint.Record, 0, len(wanted))
 	err := z.adjust(ctx, asked, func(question, answer *endpoint.Endpoint) {
@@ -53,6 +57,9 @@ func (z *zone) adjustSets(ctx context.Context, wanted []endpoint.Record) ([]endp
 		}
 		z.respells = z.respells || !spells(&set, answer)
 		z.spellings.learn(&set)
+		if set.Type == endpoint.RecordTypeTXT {
+			set.Values = requoted(set.Values)
+		}
 		adjusted = append(adjusted, set)
 	})
 	return adjusted, err
@@ -100,7 +107,7 @@ func (z *zone) respell(ctx context.Context, fresh []*endpoint.Endpoint) error {
 	var asked []*endpoint.Endpoint
 	written := map[endpoint.Key]*endpoint.Endpoint{}
 	for _, e := range fresh {
-		if e.RecordType != endpoint.RecordTypeTXT {
+		if e.Labels[ownedRecordLabel] == "" {
 			question := *e
 			asked = append(asked, &question)
 			written[keyOf(e)] = e
@@ -110,7 +117,7 @@ func (z *zone) respell(ctx context.Context, fresh []*endpoint.Endpoint) error {
 		set := toRecord(answer)
 		set.SetIdentifier = question.SetIdentifier
 		e := written[set.Key()]
-		if e == nil || !slices.Equal(set.Values, e.Targets) {
+		if e == nil || !slices.Equal(set.Values, toRecord(e).Values) {
 			return
 		}
 		e.DNSName, e.Targets = answer.DNSName, answer.Targets

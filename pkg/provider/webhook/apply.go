@@ -67,7 +67,10 @@ func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 			z.amend(change, edit)
 		}
 	}
-	return z.confirm(ctx, newOwnership)
+	if err := z.confirm(ctx, newOwnership); err != nil {
+		return err
+	}
+	return z.confirmTypes(ctx, body.Create)
 }
 
 // knownRefusal returns the error that the plugin has given for an edit already, or nil.
@@ -78,6 +81,9 @@ func (z *zone) knownRefusal(change endpoint.Change, edit endpoint.Edit) error {
 	if skipped, found := z.skipped[edit.New.Name]; found && edit.Ownership && time.Since(skipped.at) < retryRefusedAfter {
 		return skipped.err
 	}
+	if skipped, found := z.unlisted[nameAndType(edit.Key())]; found && time.Since(skipped.at) < retryRefusedAfter {
+		return skipped.err
+	}
 	return z.unadjustable[change.Name].err
 }
 
@@ -85,8 +91,9 @@ func (z *zone) knownRefusal(change endpoint.Change, edit endpoint.Edit) error {
 func (z *zone) amend(change endpoint.Change, edit endpoint.Edit) {
 	if edit.New == nil {
 		delete(z.spellings, edit.Key())
+		delete(z.quoted, edit.Key())
 	} else {
-		edit.New.Values = stored.NewValues(edit)
+		edit.New.Values = z.newValues(edit)
 		edit.New.Token = ""
 		if spelled := z.spellings.of(change, edit); !slices.Equal(spelled, edit.New.Properties) {
 			written := toEndpoint(edit.New)
@@ -129,7 +136,8 @@ func unclassed(err error) error { return timeout.Reword("after part was written:
 // fresh returns edit.New with the labels that ExternalDNS would give it, over those that it had.
 func (z *zone) fresh(change endpoint.Change, edit endpoint.Edit, had endpoint.Labels) *endpoint.Endpoint {
 	e := toEndpoint(edit.New)
-	e.Targets, e.Labels = stored.NewValues(edit), endpoint.Labels{}
+	e.Targets = stored.AsExternalDNS(e.RecordType, z.newValues(edit))
+	e.Labels = endpoint.Labels{}
 	e.ProviderSpecific = z.spellings.of(change, edit)
 	maps.Copy(e.Labels, had)
 	if edit.Ownership {

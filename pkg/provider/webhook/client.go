@@ -88,7 +88,7 @@ func (p *Provider) Zones(ctx context.Context) ([]provider.Zone, error) {
 			id += "-" + strconv.Itoa(p.filters)
 		}
 		p.zone = newZone(p.api, provider.ZoneInfo{
-			ID: id, Filter: filter, SetIdentifiers: true, MayDropSetIdentifiers: true,
+			ID: id, Filter: filter, SetIdentifiers: true, MayDropSetIdentifiers: true, RecordTypes: endpoint.RecordTypes(),
 			Limits: []provider.Limit{provider.MaxEdits(maxEdits)},
 		})
 	}
@@ -128,6 +128,12 @@ type zone struct {
 	served map[nameKind]bool
 	// skipped are the ownership records that the plugin accepted and did not store, by name.
 	skipped map[string]skip
+	// listedTypes are the types beyond addresses and TXT that the plugin was seen to store.
+	listedTypes map[string]bool
+	// unlisted are the sets of such types that the plugin accepted and does not list, by name and type.
+	unlisted map[endpoint.Key]skip
+	// quoted are the wanted TXT sets whose values the user wrote in quotes.
+	quoted map[endpoint.Key]bool
 	// unadjustable has the names that the plugin could not adjust.
 	unadjustable map[string]adjustFailure
 	// deletesWholeSets is set once the plugin has removed all the values of a merged deletion.
@@ -143,6 +149,7 @@ func newZone(api *jsonapi.Client, info provider.ZoneInfo) *zone {
 	return &zone{
 		api: api, info: info, alterations: map[endpoint.Key]*alteration{}, spellings: spellings{},
 		served: map[nameKind]bool{}, skipped: map[string]skip{}, unadjustable: map[string]adjustFailure{},
+		listedTypes: map[string]bool{}, unlisted: map[endpoint.Key]skip{}, quoted: map[endpoint.Key]bool{},
 	}
 }
 

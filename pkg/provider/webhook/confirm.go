@@ -86,3 +86,43 @@ func (z *zone) serves(name string) bool {
 	}
 	return false
 }
+
+func nameAndType(key endpoint.Key) endpoint.Key { return endpoint.Key{Name: key.Name, Type: key.Type} }
+
+// confirmTypes checks that the first sets of a type were stored. The protocol cannot say which types
+// a plugin has, and a set that it does not list would be created again on every pass.
+func (z *zone) confirmTypes(ctx context.Context, created []*endpoint.Endpoint) error {
+	missing := map[endpoint.Key]bool{}
+	for _, e := range created {
+		key := nameAndType(keyOf(e))
+		if !isCommonType(key.Type) && !z.listedTypes[key.Type] {
+			missing[key] = true
+		}
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	err := z.endpoints(ctx, jsonapi.Call{Method: http.MethodGet, Path: pathRecords}, func(e *endpoint.Endpoint) {
+		if key := nameAndType(keyOf(e)); missing[key] {
+			delete(missing, key)
+			z.listedTypes[key.Type] = true
+		}
+	})
+	if err != nil {
+		return unclassed(err)
+	}
+	if len(missing) == 0 {
+		return nil
+	}
+	maps.DeleteFunc(z.unlisted, func(_ endpoint.Key, old skip) bool { return time.Since(old.at) >= retryRefusedAfter })
+	for key := range missing {
+		err = fmt.Errorf("the plugin accepted the %s record %s and does not list it; see whether it supports that type", key.Type, key.Name)
+		z.unlisted[key] = skip{err: err, at: time.Now()}
+	}
+	return provider.Rejected(err)
+}
+
+// isCommonType reports whether a type is one that plugins have as a rule: an address, a CNAME or TXT.
+func isCommonType(recordType string) bool {
+	return endpoint.FamilyOf(recordType) == endpoint.FamilyAddresses || recordType == endpoint.RecordTypeTXT
+}

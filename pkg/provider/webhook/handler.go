@@ -15,7 +15,6 @@ import (
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
-	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/stored"
 )
 
 const (
@@ -179,7 +178,7 @@ func (h *handler) list(ctx context.Context) ([]*endpoint.Endpoint, error) {
 			}
 			seen[set.Key()] = true
 			if set.Type == endpoint.RecordTypeTXT {
-				set.Values = stored.NewValues(endpoint.Edit{New: &set})
+				set.Values = servedTexts(set.Values)
 			}
 			all = append(all, toEndpoint(&set))
 		})
@@ -194,7 +193,7 @@ func (h *handler) list(ctx context.Context) ([]*endpoint.Endpoint, error) {
 func (h *handler) adjust(ctx context.Context, asked []*endpoint.Endpoint) ([]*endpoint.Endpoint, error) {
 	adjusted := []*endpoint.Endpoint{}
 	wanted := map[*servedZone][]endpoint.Record{}
-	labels := map[endpoint.Key]endpoint.Labels{}
+	labels := map[unit]endpoint.Labels{}
 	for _, e := range asked {
 		if e == nil {
 			continue
@@ -206,11 +205,15 @@ func (h *handler) adjust(ctx context.Context, asked []*endpoint.Endpoint) ([]*en
 			continue
 		}
 		z := zones[0]
+		if z.lacks(set.Type) {
+			h.Log.WithFields(logrus.Fields{"name": set.Name, "type": set.Type}).Warn("Left out a record of a type that the provider does not have")
+			continue
+		}
 		if !z.info.SetIdentifiers {
 			set.SetIdentifier = ""
 		}
 		wanted[z] = append(wanted[z], set)
-		labels[endpoint.Key{Name: set.Name, SetIdentifier: set.SetIdentifier}] = e.Labels
+		labels[unitOf(&set)] = e.Labels
 	}
 	for _, z := range h.zones {
 		sets, err := z.normalize(ctx, wanted[z])
@@ -218,20 +221,42 @@ func (h *handler) adjust(ctx context.Context, asked []*endpoint.Endpoint) ([]*en
 			return nil, fmt.Errorf("zone %s: %w", z.info.ID, err)
 		}
 		for _, set := range sets {
+			if set.Type == endpoint.RecordTypeTXT {
+				set.Values = servedTexts(set.Values)
+			}
 			e := toEndpoint(&set)
-			e.Labels = labels[endpoint.Key{Name: set.Name, SetIdentifier: set.SetIdentifier}]
+			e.Labels = labels[unitOf(&set)]
 			adjusted = append(adjusted, e)
 		}
 	}
 	return adjusted, nil
 }
 
+// unit is what a set remains when it is normalized, which may change its type within the family.
+type unit struct {
+	name, setIdentifier string
+	family              endpoint.Family
+}
+
+func unitOf(set *endpoint.Record) unit {
+	return unit{name: set.Name, setIdentifier: set.SetIdentifier, family: endpoint.FamilyOf(set.Type)}
+}
+
+// lacks reports whether the zone declares its types, and leaves out one that it could have declared.
+// Any other type is for the zone to take or refuse.
+func (z *servedZone) lacks(recordType string) bool {
+	if len(z.info.RecordTypes) == 0 || recordType == endpoint.RecordTypeTXT {
+		return false
+	}
+	return !z.info.Carries(recordType) && slices.Contains(endpoint.RecordTypes(), recordType)
+}
+
 func (z *servedZone) normalize(ctx context.Context, wanted []endpoint.Record) ([]endpoint.Record, error) {
 	normalizer, normalizes := z.Zone.(provider.Normalizer)
-	var addresses, others []endpoint.Record
+	var carried, others []endpoint.Record
 	for _, set := range wanted {
-		if normalizes && slices.Contains([]string{endpoint.RecordTypeA, endpoint.RecordTypeAAAA, endpoint.RecordTypeCNAME}, set.Type) {
-			addresses = append(addresses, set)
+		if normalizes && z.info.Carries(set.Type) {
+			carried = append(carried, set)
 			continue
 		}
 		if !normalizes {
@@ -239,9 +264,9 @@ func (z *servedZone) normalize(ctx context.Context, wanted []endpoint.Record) ([
 		}
 		others = append(others, set)
 	}
-	if len(addresses) == 0 {
+	if len(carried) == 0 {
 		return others, nil
 	}
-	addresses, err := normalizer.Normalize(ctx, addresses)
-	return append(addresses, others...), err
+	carried, err := normalizer.Normalize(ctx, carried)
+	return append(carried, others...), err
 }

@@ -206,6 +206,8 @@ func (z *servedZone) carryOut(o order, set *endpoint.Record) (*endpoint.Record, 
 		rest := set.Clone()
 		rest.Values = others
 		return rest, nil
+	case z.lacks(o.key.Type):
+		return nil, fmt.Errorf("%s %s cannot be written, as the provider has no records of that type", o.key.Name, o.key.Type)
 	case o.old == nil && len(others) > 0 && o.key.Type != endpoint.RecordTypeTXT:
 		return nil, fmt.Errorf("%s %s cannot be created, as it exists with other values", o.key.Name, o.key.Type)
 	}

@@ -45,8 +45,8 @@ func (s spellings) learn(set *endpoint.Record) {
 // of returns the properties to write for edit.New. An ownership record has those of the set that it owns.
 func (s spellings) of(change endpoint.Change, edit endpoint.Edit) endpoint.ProviderSpecific {
 	keys := []endpoint.Key{edit.Key()}
-	if edit.Ownership {
-		for _, recordType := range []string{endpoint.RecordTypeA, endpoint.RecordTypeAAAA, endpoint.RecordTypeCNAME} {
+	if edit.Ownership && len(s) > 0 {
+		for _, recordType := range endpoint.RecordTypes() {
 			keys = append(keys, endpoint.Key{Name: change.Name, Type: recordType, SetIdentifier: edit.New.SetIdentifier})
 		}
 	}

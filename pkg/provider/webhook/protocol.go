@@ -47,16 +47,16 @@ func keyOf(e *endpoint.Endpoint) endpoint.Key {
 	return endpoint.Key{Name: endpoint.FoldName(e.DNSName), Type: strings.ToUpper(e.RecordType), SetIdentifier: e.SetIdentifier}
 }
 
-// toEndpoint returns an endpoint that shares its lists with set.
+// toEndpoint returns set as ExternalDNS would send it. The endpoint may share its lists with set.
 func toEndpoint(set *endpoint.Record) *endpoint.Endpoint {
 	return &endpoint.Endpoint{
 		DNSName: set.Name, RecordType: set.Type, SetIdentifier: set.SetIdentifier,
-		RecordTTL: set.TTL, Targets: set.Values, ProviderSpecific: set.Properties,
+		RecordTTL: set.TTL, Targets: stored.AsExternalDNS(set.Type, set.Values), ProviderSpecific: set.Properties,
 	}
 }
 
 // spells reports whether toEndpoint gives e back from set.
 func spells(set *endpoint.Record, e *endpoint.Endpoint) bool {
 	return e.DNSName == set.Name && e.RecordType == set.Type && e.RecordTTL == set.TTL && len(e.Labels) == 0 &&
-		slices.Equal(e.Targets, set.Values) && slices.Equal(e.ProviderSpecific, set.Properties)
+		slices.Equal(e.Targets, stored.AsExternalDNS(set.Type, set.Values)) && slices.Equal(e.ProviderSpecific, set.Properties)
 }

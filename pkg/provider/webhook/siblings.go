@@ -14,7 +14,12 @@ import (
 
 // hasSibling reports whether a set may share its name with another.
 func (l *listing) hasSibling(key endpoint.Key) bool {
-	for _, recordType := range [...]string{endpoint.RecordTypeA, endpoint.RecordTypeAAAA, endpoint.RecordTypeTXT} {
+	// A set of a rarer type looks for all, so that the many others need not look for it.
+	types := []string{endpoint.RecordTypeA, endpoint.RecordTypeAAAA, endpoint.RecordTypeTXT}
+	if !isCommonType(key.Type) {
+		types = endpoint.RecordTypes()
+	}
+	for _, recordType := range types {
 		if recordType != key.Type && l.has(endpoint.Key{Name: key.Name, Type: recordType}) {
 			return true
 		}

@@ -66,6 +66,8 @@ type Habits struct {
 	DeletesFirstTarget bool
 	// NoTXT silently skips TXT records.
 	NoTXT bool
+	// SkipsType is another type whose records are silently skipped.
+	SkipsType string
 }
 
 // Plugin serves the zones example.com and example.org, and lists the NS record of the first.
@@ -237,7 +239,7 @@ func (p *Plugin) add(e Endpoint) error {
 	if !strings.HasSuffix("."+name, ".example.com") && !strings.HasSuffix("."+name, ".example.org") {
 		return nil
 	}
-	if p.NoTXT && e.RecordType == "TXT" {
+	if p.NoTXT && e.RecordType == "TXT" || e.RecordType == p.SkipsType {
 		return nil
 	}
 	if e.RecordType != "TXT" && dotted != p.FinalDots {
@@ -263,7 +265,10 @@ func (p *Plugin) add(e Endpoint) error {
 		if _, err := netip.ParseAddr(target); err != nil && e.RecordType == "A" {
 			return err
 		}
-		if text, err := strconv.Unquote(target); err == nil && p.BareTXT {
+		if !asExternalDNSSends(e.RecordType, target) {
+			return fmt.Errorf("%q is not how ExternalDNS sends a value of type %s", target, e.RecordType)
+		}
+		if text, err := strconv.Unquote(target); err == nil && p.BareTXT && !strings.Contains(target, `\`) {
 			e.Targets[i] = text
 		}
 	}
@@ -276,6 +281,17 @@ func (p *Plugin) add(e Endpoint) error {
 		p.records = append(p.records, piece)
 	}
 	return nil
+}
+
+// asExternalDNSSends checks the final dot, which ExternalDNS requires of some types and forbids in others.
+func asExternalDNSSends(recordType, target string) bool {
+	switch recordType {
+	case "SRV", "NAPTR":
+		return strings.HasSuffix(target, ".")
+	case "NS", "PTR":
+		return !strings.HasSuffix(target, ".")
+	}
+	return true
 }
 
 func bare(properties []Property) []Property {
