@@ -22,6 +22,17 @@ provider:
     # Where the plugin serves /healthz and /metrics.
     port: 8080
 
+# What to publish: values of --source, such as service, gateway-httproute or crd. The chart grants
+# the RBAC permissions that these need, and no others.
+sources: [ingress]
+# For the gateway-* sources: the one namespace that has the Gateways, and whether to read ListenerSets.
+gatewayNamespace: ""
+enableGatewayListenerSets: false
+# For traefik-proxy: read the API group traefik.containo.us too.
+enableTraefikLegacy: false
+# For unstructured: its resources, such as virtualmachineinstances.v1.kubevirt.io or configmaps.v1.
+unstructuredResources: []
+
 # Each of these is the flag of the same name, and is passed only when it is set.
 domainFilters: []
 excludeDomains: []
@@ -80,6 +91,10 @@ fullnameOverride: ""
 commonLabels: {}
 rbac:
   create: true
+  # In namespaced mode, add a ClusterRole for the Nodes and Namespaces that the sources read.
+  allowClusterRole: false
+  # Further permissions, such as those for another --crd-source-kind.
+  extraRules: []
 
 # One replica writes, and the others stand by.
 replicaCount: 2
@@ -141,8 +156,8 @@ notify:
   trustedNamespaces: []
   # Trust no namespace, not even the release's.
   noCrossNamespaceRefs: false
-  # Further RBAC permissions, for other kinds than Ingress: get, list and watch for Alerts that match
-  # labels, and get, list and patch for Receivers.
+  # Further RBAC permissions, for kinds that are not among the sources: get, list and watch for Alerts
+  # that match labels, and get, list and patch for Receivers.
   extraRules: []
   networkPolicy:
     enabled: true

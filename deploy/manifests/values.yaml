@@ -3,6 +3,8 @@
 txtOwnerId: $(EXTERNAL_DNS_TXT_OWNER_ID)
 provider:
   name: $(EXTERNAL_DNS_PROVIDER)
+# No --source is passed, so that the ConfigMap can set it.
+sources: []
 env:
   - name: EXTERNAL_DNS_TXT_OWNER_ID
     valueFrom:

@@ -119,19 +119,24 @@ func TestManifestsAreCurrent(t *testing.T) {
 func TestBadValuesAreNamed(t *testing.T) {
 	t.Parallel()
 	for set, want := range map[string]string{
-		"txtOwnerId=":                                "txtOwnerId is required",
-		"txtOwnerId= ,policy=sync":                   "txtOwnerId is required",
-		"provider.name=":                             "provider.name is required",
-		"txtOwnerID=two":                             "txtOwnerID",
-		"policy=synch":                               "policy",
-		"notify.replicas=3":                          "replicas",
-		"serveDNS.enabled=true":                      "provider.name=inmemory",
-		"provider.webhook.image.repository=x":        "provider.name=webhook",
-		"serviceAccount.create=false":                "serviceAccount.name",
-		"extraArgs.pdns-api-key=hunter2":             "EXTERNAL_DNS_PDNS_API_KEY",
-		"extraArgs.txt-encrypt-aes-key=hunter2":      "EXTERNAL_DNS_TXT_ENCRYPT_AES_KEY",
-		"extraArgs[0]=--rfc2136-tsig-secret=hunter2": "EXTERNAL_DNS_RFC2136_TSIG_SECRET",
-		"extraArgs[0]=--rfc2136-kerberos-password,extraArgs[1]=hunter2": "EXTERNAL_DNS_RFC2136_KERBEROS_PASSWORD",
+		"txtOwnerId=":                           "txtOwnerId is required",
+		"txtOwnerId= ,policy=sync":              "txtOwnerId is required",
+		"provider.name=":                        "provider.name is required",
+		"txtOwnerID=two":                        "txtOwnerID",
+		"sources={skipper-routegroup}":          "skipper-routegroup is not built in",
+		"sources={unstructured}":                "unstructuredResources",
+		"unstructuredResources={configmaps.v1}": "the source unstructured",
+		"sources={unstructured},unstructuredResources={things.example.com}": "unstructuredResources",
+		"sources={node},namespaced=true":                                    "rbac.allowClusterRole",
+		"policy=synch":                                                      "policy",
+		"notify.replicas=3":                                                 "replicas",
+		"serveDNS.enabled=true":                                             "provider.name=inmemory",
+		"provider.webhook.image.repository=x":                               "provider.name=webhook",
+		"serviceAccount.create=false":                                       "serviceAccount.name",
+		"extraArgs.pdns-api-key=hunter2":                                    "EXTERNAL_DNS_PDNS_API_KEY",
+		"extraArgs.txt-encrypt-aes-key=hunter2":                             "EXTERNAL_DNS_TXT_ENCRYPT_AES_KEY",
+		"extraArgs[0]=--rfc2136-tsig-secret=hunter2":                        "EXTERNAL_DNS_RFC2136_TSIG_SECRET",
+		"extraArgs[0]=--rfc2136-kerberos-password,extraArgs[1]=hunter2":     "EXTERNAL_DNS_RFC2136_KERBEROS_PASSWORD",
 	} {
 		output, err := helm(t, "template", chart, "--kube-version=1.34.0", minimal, "--set="+set)
 		assert.Error(t, err, set)
@@ -146,7 +151,7 @@ func TestValuesBecomeArguments(t *testing.T) {
 	assert.Equal(t, []string{
 		"run", "--provider=webhook", "--txt-owner-id=east: #1", "--enable-leader-election", "--leader-election-id=dns-hostmaster",
 		"--domain-filter=example.com", "--domain-filter=example.org", "--events-addr=http://dns-hostmaster-notify.default.svc:9090/",
-		"--label-filter=tier in (web, api)", "--txt-prefix=%{record_type}-owner.",
+		"--label-filter=tier in (web, api)", "--source=ingress", "--txt-prefix=%{record_type}-owner.",
 		"--dry-run", "--no-events", "--fqdn-template={{.Name}}.example.com", "--fqdn-template={{.Name}}.example.org",
 		"--kube-api-burst=10000000", "--prefer-alias",
 	}, spec.Containers[0].Args)
@@ -237,7 +242,7 @@ func TestASenderOfEventsStaysWithOneReplica(t *testing.T) {
 func TestNamespacedModeMakesNothingClusterWide(t *testing.T) {
 	t.Parallel()
 	for _, mode := range []string{"namespaced=true", "namespaces={shop,blog}"} {
-		documents := render(t, "dns", minimal, "--set=notify.enabled=true,notify.crds=false,"+mode)
+		documents := render(t, "dns", minimal, "--set=sources={ingress,service,pod,gateway-httproute},notify.enabled=true,notify.crds=false,"+mode)
 		for _, object := range ofKind[metav1.PartialObjectMetadata](t, "", documents) {
 			assert.NotEmpty(t, object.Namespace, "%s %s", object.Kind, object.Name)
 		}

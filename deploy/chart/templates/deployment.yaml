@@ -10,7 +10,9 @@
 
 {{- $flags := dict "domain-filter" $v.domainFilters "exclude-domains" $v.excludeDomains "ingress-class" $v.ingressClasses
   "label-filter" $v.labelFilter "annotation-filter" $v.annotationFilter "policy" $v.policy "registry" $v.registry
-  "txt-prefix" $v.txtPrefix "txt-suffix" $v.txtSuffix "interval" $v.interval "log-level" $v.logLevel "log-format" $v.logFormat -}}
+  "txt-prefix" $v.txtPrefix "txt-suffix" $v.txtSuffix "interval" $v.interval "log-level" $v.logLevel "log-format" $v.logFormat
+  "source" $v.sources "gateway-namespace" $v.gatewayNamespace "gateway-listener-sets" $v.enableGatewayListenerSets
+  "traefik-enable-legacy" $v.enableTraefikLegacy "unstructured-resource" $v.unstructuredResources -}}
 {{- if include "hostmaster.namespaced" . -}}
 {{- $_ := set $flags "namespace" (default .Release.Namespace $v.namespaces) -}}
 {{- end -}}

@@ -11,10 +11,19 @@
 - apiGroups: [events.k8s.io]
   resources: [events]
   verbs: [create]
-- apiGroups: [networking.k8s.io]
-  resources: [ingresses]
-  verbs: [get, list, watch, patch]
-{{- if .workloadIdentity }}
+{{- $published := (include "hostmaster.resources" . | fromYaml).publishes }}
+{{- if include "hostmaster.namespaced" . }}{{ $published = without $published "nodes" }}{{ end }}
+{{- /* Whoever may patch a Pod or a Node controls what runs, and an unstructured resource can be anything. */}}
+{{- $readOnly := list "pods" "nodes" }}
+{{- range .Values.unstructuredResources }}{{ $readOnly = append $readOnly (include "hostmaster.withoutVersion" .) }}{{ end }}
+{{- $read := list }}
+{{- $patched := list }}
+{{- range $published }}
+  {{- if has . $readOnly }}{{ $read = append $read . }}{{ else }}{{ $patched = append $patched . }}{{ end }}
+{{- end }}
+{{- include "hostmaster.rules" (dict "resources" $patched "verbs" "get, list, watch, patch") }}
+{{- include "hostmaster.readRules" $read }}
+{{- if .Values.notify.workloadIdentity }}
 - apiGroups: [""]
   resources: [serviceaccounts]
   verbs: [get]
@@ -22,14 +31,14 @@
   resources: [serviceaccounts/token]
   verbs: [create]
 {{- end }}
-{{- with .extraRules }}
+{{- with .Values.notify.extraRules }}
 {{ toYaml . }}
 {{- end }}
 {{- end -}}
 
 {{- if and .Values.notify.enabled .Values.rbac.create -}}
 {{- $part := dict "root" . "component" "notify" -}}
-{{- $rules := include "hostmaster.notifyRules" .Values.notify -}}
+{{- $rules := include "hostmaster.notifyRules" . -}}
 {{ include "hostmaster.grant" (merge (dict "rules" $rules "clusterWide" (empty (include "hostmaster.namespaced" .))) $part) }}
 {{- include "hostmaster.grant" (merge (dict "rules" (include "hostmaster.leaseRules" $part) "suffix" "-lease") $part) }}
 {{- end }}
