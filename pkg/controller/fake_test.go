@@ -93,6 +93,9 @@ func (z *fakeZone) begin(ctx context.Context, operation string) (fault, error) {
 		return noFault, err
 	}
 	f := z.faults[0]
+	if f == lateWrite && operation != "apply" {
+		return noFault, nil // It waits for the next write.
+	}
 	switch z.faults = z.faults[1:]; {
 	case f == throttle:
 		return f, provider.Throttled(errors.New("slow down"), time.Second)

@@ -186,7 +186,10 @@ func (a *zoneAudit) edit(edit endpoint.Edit, before records) {
 		return
 	}
 	delete(a.ours, key)
-	m.guard.deleted(zoneUnit{a, unit})
+	// A change that was planned while the unit was still wanted is an update.
+	if m.wishes.givenUpAt[unit].Before(a.earliestPlan()) {
+		m.guard.deleted(zoneUnit{a, unit})
+	}
 	if valuesOf(before, unit) != nil && valuesOf(a.sets, unit) == nil && m.wishes.keptSince(unit, a.earliestPlan()) {
 		a.withdrawn[unit] = true
 	}
@@ -194,9 +197,9 @@ func (a *zoneAudit) edit(edit endpoint.Edit, before records) {
 
 // earliestPlan returns when the change that is being carried out may have been planned.
 func (a *zoneAudit) earliestPlan() time.Time {
-	underWay := 2 * a.latency
+	underWay := 2*a.latency + time.Nanosecond
 	if !a.info.Atomic {
-		underWay = 100 * a.latency // Each step of a batch is a call.
+		underWay = 100*a.latency + time.Nanosecond // Each step of a batch is a call.
 	}
 	if a.late > 0 {
 		underWay += lateBy

@@ -31,12 +31,13 @@ func (m *model) steps() []modelStep {
 		{"faults", 3, m.injectFaults},
 		{"short listing", 2, m.shortenListing},
 		{"intrude", 3, m.intrude},
+		{"contest a host", 2, m.contestHost},
 		{"break an Ingress", 1, m.breakIngress},
 		{"remove", 2, m.removeOne},
 		{"lose a dependency", 1, m.loseDependency},
 		{"retreat", 1, m.retreat},
 		{"tamper", 1, m.tamper},
-		{"back up or restore", 1, m.backUpOrRestore},
+		{"back up or restore", 2, m.backUpOrRestore},
 		{"lose or regain the lease", 1, m.changeLease},
 		{"lose or regain a kind", 1, m.changeSight},
 		{"run with the wrong affix", 1, m.runWithWrongAffix},
@@ -203,6 +204,25 @@ func (m *model) intrude(t *rapid.T) {
 	m.locked(func() { audit.intrude(set, asOwner) })
 }
 
+// contestHost has someone else make a record just as an Ingress asks for its host. Either the record
+// comes first and a listing may leave it out, or it comes while the controller is at work.
+func (m *model) contestHost(t *rapid.T) {
+	audit := m.drawAudit(t)
+	host := drawHost(t)
+	intrude := func() { audit.intrude(parse(host+" A 203.0.113.1"), false) }
+	c := &endpoint.Claim{Resource: drawIngress(t), Names: []string{host}, Targets: []string{"192.0.2.1"}}
+	if rapid.Bool().Draw(t, "at work") {
+		m.putClaim(t, c)
+		m.wait(time.Duration(rapid.IntRange(1, 3).Draw(t, "calls"))*audit.latency + time.Millisecond)
+		m.locked(intrude)
+		return
+	}
+	m.locked(intrude)
+	m.pause(t)
+	m.shortenListingOf(t, audit)
+	m.putClaim(t, c)
+}
+
 func (m *model) retreat(t *rapid.T) {
 	audit := m.drawAudit(t)
 	host := drawHost(t)
@@ -227,8 +247,9 @@ func (m *model) injectFaults(t *rapid.T) {
 
 // shortenListing has the next listing leave sets out without an error, as a plugin's may. Only a
 // zone without conditions is allowed that, and never twice in a row.
-func (m *model) shortenListing(t *rapid.T) {
-	audit := m.drawAudit(t)
+func (m *model) shortenListing(t *rapid.T) { m.shortenListingOf(t, m.drawAudit(t)) }
+
+func (m *model) shortenListingOf(t *rapid.T, audit *zoneAudit) {
 	percent := rapid.SampledFrom([]uint32{100, 20, 50}).Draw(t, "percent left out")
 	salt := rapid.Byte().Draw(t, "salt")
 	m.locked(func() {

@@ -21,7 +21,7 @@ import (
 
 // TestModel drives the real loop against faulty zones while objects change, other writers
 // interfere and the controller restarts. Every edit that the controller makes is checked as it is
-// made. For a long run, pass -rapid.checks=4000 and another -rapid.seed.
+// made. For a long run, pass -rapid.checks=3500 and another -rapid.seed.
 //
 // The steps are in model_steps_test.go and model_restart_test.go. The checks are in
 // model_audit_test.go, model_guard_test.go and model_converge_test.go.
@@ -188,7 +188,7 @@ func (m *model) fail(format string, args ...any) {
 	m.failures = append(m.failures, fmt.Sprintf(format, args...))
 }
 
-// except counts a breach that the zone's declared traits make unavoidable. docs/ownership.md lists them.
+// except counts a breach that cannot be avoided, mostly for want of a trait of the zone. docs/ownership.md lists them.
 func (m *model) except(what string) {
 	m.note("exception: %s", what)
 	m.totals["exception: "+what]++

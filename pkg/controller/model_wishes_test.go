@@ -19,6 +19,8 @@ type wishes struct {
 	// fixed are the objects that were seen to change while broken. With that they gave up whatever
 	// their ownership records had kept for them.
 	fixed map[string]bool
+	// givenUpAt is when an object last stopped asking for each unit.
+	givenUpAt map[hostUnit]time.Time
 }
 
 // stake is what one object has to do with one unit.
@@ -36,6 +38,7 @@ func newWishes(options controller.Options, s sight) *wishes {
 	return &wishes{
 		options: options, sight: s,
 		objects: map[string]*endpoint.Claim{}, stakes: map[hostUnit]map[string]stake{}, fixed: map[string]bool{},
+		givenUpAt: map[hostUnit]time.Time{},
 	}
 }
 
@@ -76,6 +79,7 @@ func (w *wishes) take(update source.Update) {
 }
 
 func (w *wishes) giveUp(unit hostUnit, update source.Update) {
+	w.givenUpAt[unit] = time.Now()
 	s, found := w.stakes[unit][update.Resource]
 	switch {
 	case !found || s.witnessed:

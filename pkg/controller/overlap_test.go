@@ -212,3 +212,38 @@ func TestASinglePassDoesNotCountWithoutAZoneThatHasJustFailed(t *testing.T) {
 		r.want()
 	})
 }
+
+func TestTextIsPublishedOnceAnOwnershipRecordHasLeftItsName(t *testing.T) {
+	scenario(t, func(t *testing.T, r *rig) {
+		r.opts.RecordTypes = []string{"A", "TXT"}
+		r.zone.info.RecordTypes = r.opts.RecordTypes
+		r.put("shop/web", "x", "192.0.2.1")
+		r.run()
+		text := endpoint.ClaimedRecord{Name: "a-x.example.com", Type: "TXT", Values: []string{`"text"`}}
+		r.apply(&endpoint.Claim{Resource: "ingress/shop/text", Records: []endpoint.ClaimedRecord{text}})
+		r.remove("shop/web")
+		r.wait(time.Minute)
+		assert.Contains(t, r.zone.lines(true), `a-x.example.com TXT "text"`)
+	})
+}
+
+func TestADeletionCountsThoughAnotherWriteAtItsNameFails(t *testing.T) {
+	scenario(t, func(t *testing.T, r *rig) {
+		r.manageMail()
+		for i := range 5 {
+			r.apply(mailHost(i, "192.0.2.1"))
+		}
+		require.NoError(t, r.once())
+		for i := range 5 {
+			addressOnly := mailHost(i, "192.0.2.1")
+			if i == 0 {
+				addressOnly = mailHost(i, "192.0.2.66")
+			}
+			addressOnly.Records = addressOnly.Records[:1]
+			r.apply(addressOnly)
+		}
+		r.zone.refuses = func(set *endpoint.Record) bool { return set.Values[0] == "192.0.2.66" }
+		require.ErrorIs(t, r.once(), controller.ErrDeletionsHeld)
+		assert.Len(t, r.zone.lines(false), 10)
+	})
+}

@@ -129,6 +129,18 @@ func (g *Guard) Note(place Place, outcome Outcome, now time.Time) []plan.Problem
 	return kept
 }
 
+// Include brings deletions before the guard, and leaves the others at the place as they are. It is
+// for a name whose write has failed: its deletions must be counted although its work is not over.
+func (g *Guard) Include(place Place, unwitnessed []plan.Deletion, now time.Time) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	for _, planned := range unwitnessed {
+		if !slices.ContainsFunc(g.pending[place], func(d *deletion) bool { return d.Unit == planned.Unit }) {
+			g.pending[place] = append(g.pending[place], g.add(place, planned, now))
+		}
+	}
+}
+
 // remember counts the deletions that were made, so that a unit which comes back is recognised.
 func (g *Guard) remember(place Place, outcome Outcome, now time.Time) {
 	for _, unit := range outcome.Deleted {

@@ -53,6 +53,7 @@ func (s *syncer) recover(ctx context.Context, batch []*item, group *recovery.Gro
 // noteFailed remembers what a failed write may have done to a name.
 func (s *syncer) noteFailed(it *item, failure *writer.Failure, alone bool) {
 	z := s.zone
+	z.env.Guard.Include(z.place(it.Name), it.Result.Unwitnessed, time.Now())
 	if !failure.Clean || failure.Kind == provider.FailureConflict {
 		for _, query := range reader.QueriesFor(&it.change) {
 			z.reader.Doubt(query.Name)

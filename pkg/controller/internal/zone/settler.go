@@ -125,6 +125,11 @@ func (s *settler) report(it *item, change *endpoint.Change) {
 				}
 			})
 		}
+		// An ownership record may have been in the way of what is wanted at its own name. A write that is
+		// discarded frees nothing, and would be planned again for ever.
+		if edit.Ownership && edit.Old != nil && z.env.WriteMode != writer.Discarded && z.env.Claims.Claimed(edit.Old.Name) {
+			z.replan(edit.Old.Name)
+		}
 		if delegates(edit.Key().Type) && (createsSet(edit) || deletesSet(edit)) {
 			s.delegations[it.Name] = true
 		}
