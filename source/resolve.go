@@ -37,6 +37,8 @@ func (r *Reading) Resolve(host string) []Item {
 		r.waiting = true
 	case err != nil:
 		r.Link(step, err.Error())
+		// The error names the servers that were asked, which are no business of the object's author.
+		r.WhyNoAddress(host + " cannot be resolved")
 	default:
 		r.Link(step, "")
 	}

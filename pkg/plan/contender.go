@@ -107,16 +107,13 @@ func (d *Draft) reportMissingAddress(u *unitPlan, c *contender) {
 	}
 	hasRecords := u.state == stateOpen && len(u.published) > 0 && (c.Resource == u.named() || overlap(c.Targets, u.published))
 	problem := Problem{Reason: ReasonNoAddress}
-	switch {
-	case c.NoGrace:
-		problem.Message = "it has no address while its Pods are not running or not ready, and the name has no grace period"
-		problem.Expected = true
-	case c.Standing == Paused && hasRecords:
+	if c.Standing == Paused && hasRecords {
 		problem.Message = "it has lost its address, and the name keeps its records for --empty-target-grace; " +
 			cmp.Or(cause, "check the ingress controller or load balancer")
-	default:
+	} else {
 		problem.Message = "it has no address; " + cmp.Or(cause, "wait for the ingress controller or load balancer, or set the target annotation")
-		problem.Expected = c.Standing == Paused
+		// Without a grace period a claimant has lapsed at once, as every Pod has while it starts.
+		problem.Expected = c.Standing == Paused || c.NoGrace
 	}
 	d.report(c.Resource, problem)
 }

@@ -88,18 +88,18 @@ func (p *reader) point(r *source.Reading, pod *corev1.Pod, external, internal []
 
 func (p *reader) nodeAddresses(r *source.Reading, pod *corev1.Pod) []source.Item {
 	if pod.Spec.NodeName == "" {
-		r.Link("its Node", "the Pod has not been scheduled")
+		core.DeadEnd(r, "its Node", "the Pod has not been scheduled")
 		return nil
 	}
 	step := "Node " + pod.Spec.NodeName
 	node, found := p.nodes.Get(r, "", pod.Spec.NodeName)
 	if !found {
-		r.Link(step, "it does not exist")
+		core.DeadEnd(r, step, "it does not exist")
 		return nil
 	}
 	addresses := node.External(true)
 	if len(addresses) == 0 {
-		r.Link(step, "it has no ExternalIP and no IPv6 InternalIP")
+		core.DeadEnd(r, step, "it has no ExternalIP and no IPv6 InternalIP")
 		return nil
 	}
 	r.Link(step, "")
@@ -108,7 +108,7 @@ func (p *reader) nodeAddresses(r *source.Reading, pod *corev1.Pod) []source.Item
 
 func podIP(r *source.Reading, pod *corev1.Pod) []source.Item {
 	if pod.Status.PodIP == "" {
-		r.Link("status.podIP", "the Pod has no address yet")
+		core.DeadEnd(r, "status.podIP", "it is empty until the Pod starts")
 	}
 	return []source.Item{{Value: pod.Status.PodIP, Field: "status.podIP"}}
 }

@@ -70,6 +70,9 @@ func (s *reader) pointHeadless(r *source.Reading, svc *corev1.Service, hosts []s
 	for _, b := range backends {
 		all = append(all, b.targets...)
 	}
+	if len(backends) > 0 && !core.AnyUsed(all) {
+		r.WhyNoAddress("it has no ready Pod with an address")
+	}
 	names := r.Point(hosts, source.Annotation{}, all)
 	for _, b := range backends {
 		if b.hostname == "" {
@@ -97,12 +100,12 @@ type backend struct {
 func (s *reader) backendsOf(r *source.Reading, svc *corev1.Service) []backend {
 	found := s.slices.Find(r, svc.Namespace+"/"+svc.Name)
 	if len(found) == 0 {
-		r.Link("its EndpointSlices", "there are none; check its selector")
+		core.DeadEnd(r, "its EndpointSlices", "there are none; check its selector")
 	}
 	selector := selectorKeys(svc)
 	var backends []backend
 	for _, slice := range found {
-		r.Link("EndpointSlice "+slice.name, brokenIf(len(slice.members) == 0, "it has no endpoints"))
+		core.Step(r, "EndpointSlice "+slice.name, len(slice.members) > 0, "it has no endpoints")
 		for _, m := range slice.members {
 			p := s.podOf(r, svc.Namespace, m, selector)
 			if p == nil {
@@ -121,16 +124,16 @@ func (s *reader) backendsOf(r *source.Reading, svc *corev1.Service) []backend {
 // podOf returns the Pod of an endpoint, or nil if it has none that the selector matches.
 func (s *reader) podOf(r *source.Reading, namespace string, m member, selector []string) *pod {
 	if m.pod == "" {
-		r.Link("endpoint "+m.address, "its targetRef is not a Pod without an apiVersion")
+		core.DeadEnd(r, "endpoint "+m.address, "its targetRef is not a Pod without an apiVersion")
 		return nil
 	}
 	p, found := s.pods.Get(r, namespace, m.pod)
 	switch {
 	case !found:
-		r.Link("Pod "+m.pod, "it does not exist")
+		core.DeadEnd(r, "Pod "+m.pod, "it does not exist")
 		return nil
 	case !p.matches(selector):
-		r.Link("Pod "+m.pod, "it does not match the Service's selector")
+		core.DeadEnd(r, "Pod "+m.pod, "it does not match the Service's selector")
 		return nil
 	}
 	return p
@@ -152,21 +155,24 @@ func (s *reader) podTargets(r *source.Reading, slice *endpointSlice, m member, p
 		return core.DropInvalid([]source.Item{{Value: p.hostIP, Field: "status.hostIP of Pod " + m.pod}})
 	}
 	targets := []source.Item{{Value: m.address, Field: "the endpoint of Pod " + m.pod}}
-	return core.DropInvalid(source.Drop(targets, brokenIf(!slice.isIP, "its EndpointSlice is neither IPv4 nor IPv6")))
+	if !slice.isIP {
+		source.Drop(targets, "its EndpointSlice is neither IPv4 nor IPv6")
+	}
+	return core.DropInvalid(targets)
 }
 
 func (s *reader) nodeTargets(r *source.Reading, p *pod) []source.Item {
 	// Leaving NodePort out of the filter is how users of ExternalDNS keep it from reading Nodes.
-	if !slices.Contains(s.types, corev1.ServiceTypeNodePort) {
-		r.Link("the Nodes of its Pods", "Nodes are not read unless --service-type-filter has NodePort")
+	if slices.Contains(s.leftOut, corev1.ServiceTypeNodePort) {
+		core.DeadEnd(r, "the Nodes of its Pods", "Nodes are not read unless --service-type-filter has NodePort")
 		return nil
 	}
 	node, found := s.nodes.Get(r, "", p.node)
 	if !found {
-		r.Link("Node "+p.node, "it does not exist")
+		core.DeadEnd(r, "Node "+p.node, "it does not exist")
 		return nil
 	}
 	targets := node.External(s.ExposeInternalIPv6)
-	r.Link("Node "+p.node, brokenIf(len(targets) == 0, "it has no ExternalIP"))
+	core.Step(r, "Node "+p.node, len(targets) > 0, "it has no ExternalIP")
 	return targets
 }

@@ -53,7 +53,7 @@ func (s *reader) pointKopsNodePort(r *source.Reading, external, internal []sourc
 		r.PointPlain(source.Drop(hosts, "a NodePort may have only one of the annotations external and internal"), nil)
 	default:
 		workers := slices.DeleteFunc(s.nodes.All(r), func(node *core.Node) bool { return !node.Worker })
-		r.Link("the Nodes with the label node-role.kubernetes.io/node", brokenIf(len(workers) == 0, "there are none"))
+		core.Step(r, "the Nodes with the label node-role.kubernetes.io/node", len(workers) > 0, "there are none")
 		r.PointPlain(hosts, s.readyAddresses(workers, len(external) > 0))
 	}
 	return hosts

@@ -32,6 +32,12 @@ func (s *reader) nodePortTargets(r *source.Reading, svc *corev1.Service) []sourc
 	for _, node := range cordoned {
 		targets = append(targets, source.Drop(s.addressesOf(node, public), core.WhyCordoned)...)
 	}
+	switch {
+	case len(nodes) == 0 && len(cordoned) > 0:
+		r.WhyNoAddress("all its Nodes are cordoned; uncordon one")
+	case len(nodes) > 0 && !core.AnyUsed(targets):
+		r.WhyNoAddress("its Nodes have no address of the type that it needs; check the access annotation")
+	}
 	return targets
 }
 
@@ -39,18 +45,18 @@ func (s *reader) nodePortTargets(r *source.Reading, svc *corev1.Service) []sourc
 func (s *reader) servingNodes(r *source.Reading, svc *corev1.Service) []*core.Node {
 	if svc.Spec.ExternalTrafficPolicy != corev1.ServiceExternalTrafficPolicyLocal {
 		nodes := s.nodes.All(r)
-		r.Link("all Nodes", brokenIf(len(nodes) == 0, "there are none"))
+		core.Step(r, "all Nodes", len(nodes) > 0, "there are none")
 		return nodes
 	}
 	pods := s.pods.FindByAll(r, selectorKeys(svc))
-	r.Link("its running Pods, since externalTrafficPolicy is Local", brokenIf(len(pods) == 0, "none matches its selector"))
+	core.Step(r, "its running Pods, since externalTrafficPolicy is Local", len(pods) > 0, "none matches its selector")
 	var best []*core.Node
 	bestHealth := podNotRunning
 	for _, p := range pods {
 		node, found := s.nodes.Get(r, "", p.node)
 		switch {
 		case !found:
-			r.Link("Node "+p.node, "it does not exist")
+			core.DeadEnd(r, "Node "+p.node, "it does not exist")
 		case p.health > bestHealth:
 			best = []*core.Node{node}
 			bestHealth = p.health
@@ -107,11 +113,4 @@ func addSRVRecords(r *source.Reading, svc *corev1.Service, names []string) {
 			r.AddRecord(record, "spec.ports[].nodePort, if SRV is among --managed-record-types")
 		}
 	}
-}
-
-func brokenIf(broken bool, why string) string {
-	if broken {
-		return why
-	}
-	return ""
 }

@@ -43,8 +43,8 @@ func (c Compatibility) Check() error {
 	return nil
 }
 
-// parseTypes returns the types as Kubernetes spells them, or all types if none is given.
-func parseTypes(lists []string) ([]corev1.ServiceType, error) {
+// typesLeftOut returns the types that the lists do not name. It returns none if they name none.
+func typesLeftOut(lists []string) ([]corev1.ServiceType, error) {
 	known := []corev1.ServiceType{
 		corev1.ServiceTypeClusterIP, corev1.ServiceTypeNodePort, corev1.ServiceTypeLoadBalancer, corev1.ServiceTypeExternalName,
 	}
@@ -58,7 +58,7 @@ func parseTypes(lists []string) ([]corev1.ServiceType, error) {
 		types = append(types, known[i])
 	}
 	if types == nil {
-		return known, nil
+		return nil, nil
 	}
-	return types, nil
+	return slices.DeleteFunc(known, func(t corev1.ServiceType) bool { return slices.Contains(types, t) }), nil
 }

@@ -19,10 +19,11 @@ import (
 // reader holds the options, and the objects that Services depend on.
 type reader struct {
 	Options
-	types  []corev1.ServiceType
-	nodes  *source.Dependency[corev1.Node, *core.Node]
-	pods   *source.Dependency[corev1.Pod, *pod]
-	slices *source.Dependency[discoveryv1.EndpointSlice, *endpointSlice]
+	// leftOut are the types that the filter leaves out. A misspelt type passes, so that it is reported.
+	leftOut []corev1.ServiceType
+	nodes   *source.Dependency[corev1.Node, *core.Node]
+	pods    *source.Dependency[corev1.Pod, *pod]
+	slices  *source.Dependency[discoveryv1.EndpointSlice, *endpointSlice]
 }
 
 // Kind returns the kind Service. Nodes, Pods and EndpointSlices are read only from the moment that a
@@ -31,11 +32,11 @@ func Kind(options Options) (source.AnyKind, error) {
 	if err := options.Compatibility.Check(); err != nil {
 		return nil, err
 	}
-	types, err := parseTypes(options.Types)
+	leftOut, err := typesLeftOut(options.Types)
 	if err != nil {
 		return nil, err
 	}
-	s := &reader{Options: options, types: types, nodes: core.NewNodes(), pods: newPods(), slices: newEndpointSlices()}
+	s := &reader{Options: options, leftOut: leftOut, nodes: core.NewNodes(), pods: newPods(), slices: newEndpointSlices()}
 	return source.Kind[corev1.Service]{
 		Resource:         source.Resource[corev1.Service]{Kind: "Service", Plural: "services", Versions: []string{"v1"}, List: &corev1.ServiceList{}},
 		Needs:            []source.AnyDependency{s.nodes, s.pods, s.slices},
@@ -58,10 +59,10 @@ func isHeadless(svc *corev1.Service) bool {
 }
 
 func (s *reader) filter(_ *source.Reading, svc *corev1.Service) string {
-	if slices.Contains(s.types, typeOf(svc)) {
+	if !slices.Contains(s.leftOut, typeOf(svc)) {
 		return ""
 	}
-	return fmt.Sprintf("its type %.100q is not in --service-type-filter", typeOf(svc))
+	return fmt.Sprintf("its type %s is not in --service-type-filter", typeOf(svc))
 }
 
 // read takes names from four places in turn. Each stands back if an earlier one has given a name.
@@ -106,6 +107,9 @@ func (s *reader) point(r *source.Reading, svc *corev1.Service, hosts []source.It
 	}
 	switch typeOf(svc) {
 	case corev1.ServiceTypeLoadBalancer:
+		if len(svc.Status.LoadBalancer.Ingress) == 0 && len(svc.Spec.ExternalIPs) == 0 {
+			core.DeadEnd(r, "status.loadBalancer", "it is empty; wait for the load balancer, or set the target annotation")
+		}
 		r.Point(hosts, target, s.loadBalancerTargets(r, svc))
 	case corev1.ServiceTypeExternalName:
 		r.Point(hosts, target, externalNameTargets(svc))

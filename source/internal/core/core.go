@@ -43,3 +43,18 @@ func DropInvalid(targets []source.Item) []source.Item {
 	}
 	return targets
 }
+
+// DeadEnd adds a step that leads to no address, both to the trace and to what an Event tells.
+func DeadEnd(r *source.Reading, to, why string) {
+	r.Link(to, why)
+	r.WhyNoAddress(to + ": " + why)
+}
+
+// Step adds a step to the trace, as a dead end unless it holds.
+func Step(r *source.Reading, to string, holds bool, whyNot string) {
+	if holds {
+		r.Link(to, "")
+	} else {
+		DeadEnd(r, to, whyNot)
+	}
+}
