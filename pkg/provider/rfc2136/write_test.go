@@ -146,3 +146,12 @@ func TestMessagesFillUp(t *testing.T) {
 	sets, _ := list(t, zone)
 	assert.Len(t, sets, 2002)
 }
+
+func TestBINDWantsAnAddressForAnMXHostInTheZone(t *testing.T) {
+	t.Parallel()
+	zone := open(t, configFor(startBIND(t, lab.BINDOptions{}).Addr()))
+	mx := change(endpoint.Edit{New: set("mail", "MX", "10 mx.example.com")})
+	requireFailure(t, provider.FailureRejected, apply(t, zone, mx), "REFUSED")
+	require.NoError(t, apply(t, zone, create("mx")))
+	require.NoError(t, apply(t, zone, mx))
+}

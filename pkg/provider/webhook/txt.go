@@ -25,17 +25,14 @@ func (z *zone) noteQuotes(set *endpoint.Record) {
 
 // newValues returns the values of edit.New as they are to be stored. Those that were read stay as they are.
 func (z *zone) newValues(edit endpoint.Edit) []string {
-	if edit.New.Type != endpoint.RecordTypeTXT || edit.Ownership {
-		return stored.NewValues(edit)
+	values := stored.NewValues(edit)
+	if edit.New.Type != endpoint.RecordTypeTXT || edit.Ownership || z.quoted[edit.Key()] {
+		return values
 	}
-	values := slices.Clone(edit.New.Values)
 	for i, value := range values {
-		switch {
-		case edit.Old != nil && slices.Contains(edit.Old.Values, value):
-		case registry.MentionsHeritage(value):
-			values[i] = stored.OneString(value)
-		case !z.quoted[edit.Key()] && needsNoQuotes(endpoint.UnquoteTXT(value)):
-			values[i] = endpoint.UnquoteTXT(value)
+		wasRead := edit.Old != nil && slices.Contains(edit.Old.Values, value)
+		if text := endpoint.UnquoteTXT(value); !wasRead && !registry.MentionsHeritage(value) && needsNoQuotes(text) {
+			values[i] = text
 		}
 	}
 	return stored.Values(edit.New.Type, values)

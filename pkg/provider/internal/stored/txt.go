@@ -16,12 +16,13 @@ func OneString(value string) string {
 	return `"` + endpoint.UnquoteTXT(value) + `"`
 }
 
-// NewValues returns the values of edit.New as they are to be stored: a TXT value that was not read
-// from the zone goes through [OneString].
+// NewValues returns the values of edit.New as they are to be stored: an ownership record that was
+// not read from the zone goes through [OneString]. A user's text stays split.
 func NewValues(edit endpoint.Edit) []string {
 	values := slices.Clone(edit.New.Values)
 	for i, value := range values {
-		if edit.New.Type == endpoint.RecordTypeTXT && (edit.Old == nil || !slices.Contains(edit.Old.Values, value)) {
+		isOwnership := edit.Ownership || strings.HasPrefix(value, plainOwnership)
+		if isOwnership && (edit.Old == nil || !slices.Contains(edit.Old.Values, value)) {
 			values[i] = OneString(value)
 		}
 	}
