@@ -29,6 +29,7 @@ func plainName(name string) string {
 // route53Lines returns sets as a backend's lines. An alias has the value "alias:TARGET", and a
 // weighted set ends in "IDENTIFIER:WEIGHT".
 func route53Lines(sets []route53.Set) (lines []string) {
+	apex := sets[slices.IndexFunc(sets, func(set route53.Set) bool { return set.Type == "SOA" })].Name
 	for _, set := range sets {
 		values, ttl, routing := set.Values, 0, ""
 		if set.AliasTarget != nil {
@@ -40,7 +41,7 @@ func route53Lines(sets []route53.Set) (lines []string) {
 			routing = fmt.Sprintf(" %s:%d", set.SetIdentifier, *set.Weight)
 		}
 		for _, value := range values {
-			if set.Type != "SOA" && set.Type != "NS" {
+			if set.Name != apex || set.Type != "SOA" && set.Type != "NS" {
 				lines = append(lines, fmt.Sprint(plainName(set.Name), " ", ttl, " ", set.Type, " ", value, routing))
 			}
 		}

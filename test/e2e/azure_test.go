@@ -52,8 +52,8 @@ func (b azureBackend) Records() (lines []string, _ error) {
 func (b azureBackend) lines(apex string) (lines []string) {
 	for _, set := range b.Sets(apex) {
 		for _, r := range set.Records {
-			if data := r.IPv4 + r.IPv6 + r.CNAME + strings.Join(r.Strings, ""); data != "" {
-				lines = append(lines, fmt.Sprint(strings.TrimPrefix(set.Name+"."+apex, "@."), " ", set.TTL, " ", set.Type, " ", data))
+			if set.Name != "@" || set.Type != "SOA" && set.Type != "NS" {
+				lines = append(lines, fmt.Sprint(strings.TrimPrefix(set.Name+"."+apex, "@."), " ", set.TTL, " ", set.Type, " ", r.Data()))
 			}
 		}
 	}

@@ -41,7 +41,7 @@ func (b *cloudflareBackend) Flags() []string {
 func (b *cloudflareBackend) Records() (lines []string, _ error) {
 	for _, zone := range b.zones {
 		for _, r := range zone.Records() {
-			line := fmt.Sprint(r.Name, " ", r.TTL, " ", r.Type, " ", r.Content)
+			line := fmt.Sprint(r.Name, " ", r.TTL, " ", r.Type, " ", r.ZoneFile())
 			if r.Proxied {
 				line += " proxied"
 			}

@@ -5,6 +5,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -42,9 +43,11 @@ func (b googleBackend) Records() (lines []string, _ error) {
 }
 
 func (b googleBackend) lines(zone string) (lines []string) {
-	for _, set := range b.Sets(zone) {
+	sets := b.Sets(zone)
+	for _, set := range sets {
+		atApex := slices.ContainsFunc(sets, func(other clouddns.Set) bool { return other.Name == set.Name && other.Type == "SOA" })
 		for _, data := range set.Rrdatas {
-			if set.Type != "SOA" && set.Type != "NS" {
+			if !atApex || set.Type != "SOA" && set.Type != "NS" {
 				lines = append(lines, fmt.Sprint(endpoint.FoldName(set.Name), " ", set.TTL, " ", set.Type, " ", strings.TrimSuffix(data, ".")))
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/test/fake/plugin"
 	"github.com/hostmaster-dns/hostmaster/test/lab"
 )
@@ -38,7 +39,7 @@ func (b pluginBackend) Writes() (int, error) {
 func (b pluginBackend) lines(e plugin.Endpoint) (lines []string) {
 	for _, target := range e.Targets {
 		if e.RecordType == "TXT" && target[0] != '"' {
-			target = `"` + target + `"`
+			target = endpoint.QuoteTXT(target)
 		}
 		lines = append(lines, recordLine{e.DNSName, e.RecordType, target, int(e.RecordTTL)}.String())
 	}

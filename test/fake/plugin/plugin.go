@@ -73,12 +73,16 @@ type Habits struct {
 // Plugin serves the zones example.com and example.org, and lists the NS record of the first.
 type Plugin struct {
 	Habits
+	// FurtherZone, if set, is served too.
+	FurtherZone string
 
 	mu               sync.Mutex
 	records          []Endpoint
 	ids              int
 	listings, writes int
 }
+
+func (p *Plugin) zones() []string { return strings.Fields("example.com example.org " + p.FurtherZone) }
 
 // Counts returns how many listings and writes were asked for.
 func (p *Plugin) Counts() (listings, writes int) {
@@ -117,7 +121,7 @@ func (p *Plugin) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var err error
 	switch call {
 	case "GET /":
-		if reply = map[string][]string{"include": {"example.com", "example.org"}}; p.NoFilter {
+		if reply = map[string][]string{"include": p.zones()}; p.NoFilter {
 			reply = struct{}{}
 		}
 	case "GET /records":
@@ -236,7 +240,7 @@ func (p *Plugin) remove(old Endpoint) error {
 
 func (p *Plugin) add(e Endpoint) error {
 	name, dotted := strings.CutSuffix(e.DNSName, ".")
-	if !strings.HasSuffix("."+name, ".example.com") && !strings.HasSuffix("."+name, ".example.org") {
+	if !slices.ContainsFunc(p.zones(), func(zone string) bool { return strings.HasSuffix("."+name, "."+zone) }) {
 		return nil
 	}
 	if p.NoTXT && e.RecordType == "TXT" || e.RecordType == p.SkipsType {

@@ -1,8 +1,10 @@
 package route53
 
 import (
+	"math"
 	"net/netip"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/miekg/dns"
@@ -41,11 +43,16 @@ func validValue(recordType, value string) bool {
 	case "CAA":
 		return caaValue.MatchString(value) && parses(recordType, value)
 	case "HTTPS", "SVCB":
-		return bindingValue.MatchString(value) && parses(recordType, value)
+		return bindingValue.MatchString(value) && priority(value) <= math.MaxInt16 && parses(recordType, value)
 	case "MX", "SRV", "NS", "PTR":
 		return parses(recordType, value)
 	}
 	return true
+}
+
+func priority(value string) int {
+	number, _ := strconv.Atoi(strings.Fields(value)[0])
+	return number
 }
 
 // parses reads zone file syntax. As in Route 53, a final dot is optional.
