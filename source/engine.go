@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -38,6 +39,8 @@ type engine struct {
 	states     map[*kind]*kindState
 	stores     map[AnyDependency]*store
 	dependents *dependents
+	// toldStatuses has what the receiver last heard about each label.
+	toldStatuses map[string]KindStatus
 	// resolutions is nil until a host name has to be resolved.
 	resolutions *resolutions
 	// edits is nil unless the Watch is that of an overlay.
@@ -49,9 +52,13 @@ func newEngine(o *Objects, to receiver) *engine {
 	e := &engine{
 		Objects: o, receiver: to, mailbox: make(chan func(), mailboxSize), dependents: newDependents(),
 		statuses: map[*input]informer.Status{}, states: map[*kind]*kindState{}, stores: map[AnyDependency]*store{},
+		toldStatuses: map[string]KindStatus{},
 	}
 	for _, k := range o.kinds {
 		e.states[k] = &kindState{givenUp: map[string]struct{}{}}
+		if len(o.kindsLabelled(k.label)) > 1 {
+			e.states[k].claims = map[string]*endpoint.Claim{}
+		}
 	}
 	for id, d := range o.dependencies {
 		e.stores[id] = newStore(d)
@@ -166,7 +173,7 @@ func (e *engine) applyToKind(k *kind, c change, old, now reduction) {
 	if old.kept != nil {
 		told = e.dependents.remove(id)
 	}
-	e.tell(told, now.claim, c.Witnessed)
+	e.tell(k, told, now.claim, c.Witnessed)
 }
 
 // readDependents reads the objects whose own state or lookups have changed.
@@ -179,7 +186,7 @@ func (e *engine) readDependents() {
 			continue
 		}
 		e.countReading(d, r.trace.Dropped != "")
-		if e.tell(d.told, claim, d.cause == witnessedCause) {
+		if e.tell(d.kind, d.told, claim, d.cause == witnessedCause) {
 			d.told = claim
 		}
 		d.cause = noCause
@@ -203,7 +210,7 @@ func (e *engine) find(q query) ([]any, error) {
 }
 
 // tell passes on a claim, and reports whether it differs from the one told before.
-func (e *engine) tell(told, claim *endpoint.Claim, witnessed bool) bool {
+func (e *engine) tell(k *kind, told, claim *endpoint.Claim, witnessed bool) bool {
 	if sameClaim(told, claim) {
 		return false
 	}
@@ -211,11 +218,8 @@ func (e *engine) tell(told, claim *endpoint.Claim, witnessed bool) bool {
 	if _, fromFiles := e.feed.(*manifests); fromFiles && !e.edits.isLaid() && givesUp(told, claim) {
 		witnessed = false
 	}
-	if claim == nil {
-		e.receiver.update(Update{Resource: told.Resource, Witnessed: witnessed})
-	} else {
-		e.receiver.update(Update{Resource: claim.Resource, Claim: claim, Witnessed: witnessed})
-	}
+	resource := cmp.Or(claim, told).Resource
+	e.receiver.update(Update{Resource: resource, Claim: e.claimOfResource(k, resource, claim), Witnessed: witnessed})
 	return true
 }
 
@@ -239,7 +243,7 @@ func (e *engine) review(ctx context.Context) error {
 	}
 	e.synced = true
 	for _, k := range e.kinds {
-		e.receiver.status(e.states[k].status)
+		e.tellStatus(k.label)
 	}
 	e.receiver.synced()
 	return nil

@@ -53,7 +53,7 @@ func (o *Objects) Explain(ctx context.Context, query string) ([]Trace, error) {
 
 func (k *kind) isNamed(object metav1.Object, query string) bool {
 	key := keyOf(object.GetNamespace(), object.GetName())
-	return query == key || strings.EqualFold(query, k.label+"/"+key)
+	return query == key || strings.EqualFold(query, k.label+"/"+key) || strings.EqualFold(query, k.resourceOf(object))
 }
 
 // resolvingFinder returns a finder that also resolves host names, and waits for each answer.

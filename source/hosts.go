@@ -52,7 +52,11 @@ func (r *Reading) TemplateTargets() []Item {
 		return nil
 	}
 	output, _ := r.runTemplate(template)
-	return listItems(output, template.flag)
+	var targets []Item
+	for _, value := range endpoint.SplitList(output) {
+		targets = append(targets, printedTarget(value, template.flag))
+	}
+	return targets
 }
 
 // PointTemplatePairs points each host of --fqdn-target-template at its target, as PointPlain does,
@@ -73,7 +77,7 @@ func (r *Reading) PointTemplatePairs(given []Item) []Item {
 			r.Refuse(fmt.Sprintf("%s prints %.300q, which is not HOST:TARGET", template.flag, pair))
 		}
 		hosts = append(hosts, Item{Value: host, Field: template.flag})
-		r.PointPlain(hosts[len(hosts)-1:], []Item{{Value: target, Field: template.flag}})
+		r.PointPlain(hosts[len(hosts)-1:], []Item{printedTarget(target, template.flag)})
 	}
 	return hosts
 }

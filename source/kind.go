@@ -17,6 +17,8 @@ import (
 type Kind[O any] struct {
 	Resource Resource[O]
 	// Label starts the resource of each claim. It defaults to the Resource's Kind in lower case.
+	// Kinds may share a label. Their objects of one namespace and name then make one claim, in which
+	// the earlier kind decides a name that both have.
 	Label string
 	// Source is the name that a template's isSource knows it by. It defaults to Label.
 	Source string
@@ -42,6 +44,10 @@ type Kind[O any] struct {
 	IgnoresAnnotations bool
 	// IgnoresProperties is set if its annotations give no provider properties and no set identifier.
 	IgnoresProperties bool
+	// AlwaysHasTTL is set if its ttl annotation applies even to the hosts of [Reading.PointPlain].
+	AlwaysHasTTL bool
+	// AlwaysHasNamespace is set if the resource of an object without a namespace is "label//name".
+	AlwaysHasNamespace bool
 	// AddSampleAddress puts some address into the status of a shallow copy, if it has none, and
 	// reports whether it did. That shows whether a template makes names from the status.
 	AddSampleAddress func(object *O) bool
@@ -67,6 +73,7 @@ type kind struct {
 
 	keptAnnotations                       []string
 	ignoresAnnotations, ignoresProperties bool
+	alwaysHasTTL, alwaysHasNamespace      bool
 
 	read             func(*Reading, metav1.Object)
 	trim             func(metav1.Object)
@@ -89,6 +96,7 @@ func (k Kind[O]) compile(shared *rules) (*kind, error) {
 		rules: shared, api: api, label: cmp.Or(k.Label, strings.ToLower(api.kind)), needs: k.Needs,
 		keptAnnotations:    slices.Concat(k.Annotations, shared.filter.annotations.keys, []string{requestedAtKey}),
 		ignoresAnnotations: k.IgnoresAnnotations, ignoresProperties: k.IgnoresProperties,
+		alwaysHasTTL: k.AlwaysHasTTL, alwaysHasNamespace: k.AlwaysHasNamespace,
 		read: func(r *Reading, object metav1.Object) { k.Read(r, typed(object)) },
 	}
 	if k.Trim != nil {
@@ -114,13 +122,26 @@ func (k Kind[O]) compile(shared *rules) (*kind, error) {
 	return c, err
 }
 
+// resourceOf returns the resource of an object's claim.
+func (k *kind) resourceOf(object metav1.Object) string {
+	if k.alwaysHasNamespace {
+		return k.label + "/" + object.GetNamespace() + "/" + object.GetName()
+	}
+	return k.label + "/" + keyOf(object.GetNamespace(), object.GetName())
+}
+
 // objectType returns the type that object was read at. Objects in a list of a built-in kind do not say.
 func (k *kind) objectType(object metav1.Object) *endpoint.ObjectType {
-	if typed, ok := object.(interface{ GetObjectKind() schema.ObjectKind }); ok && len(k.objectTypes) > 1 {
-		version := typed.GetObjectKind().GroupVersionKind().Version
-		return k.objectTypes[max(0, slices.Index(k.api.Versions, version))]
+	typed, ok := object.(interface{ GetObjectKind() schema.ObjectKind })
+	if !ok || len(k.objectTypes) == 1 && !k.api.kindGuessed {
+		return k.objectTypes[0]
 	}
-	return k.objectTypes[0]
+	written := typed.GetObjectKind().GroupVersionKind()
+	objectType := k.objectTypes[max(0, slices.Index(k.api.Versions, written.Version))]
+	if k.api.kindGuessed && written.Kind != "" {
+		return &endpoint.ObjectType{APIVersion: objectType.APIVersion, Kind: written.Kind}
+	}
+	return objectType
 }
 
 // reduce implements [view]. An object that looks nothing up is reduced to its claim.

@@ -78,7 +78,7 @@ type header struct {
 // describes reports whether h is the header of an object of the type. An Ingress with an old or
 // misspelt group must not pass for one that was removed. Knative has its own kind of that name.
 func (h header) describes(t *apiType) bool {
-	if !strings.EqualFold(h.Kind, t.kind) {
+	if !t.hasKind(h.Kind) {
 		return false
 	}
 	group, _, grouped := strings.Cut(h.APIVersion, "/")

@@ -65,8 +65,11 @@ func compileKinds(opts Options) ([]*kind, error) {
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(kinds, func(other *kind) bool { return other.label == k.label }) {
-			return nil, option.Errorf("%s has two kinds with the label %s", option.Field("Kinds"), k.label)
+		isSame := func(other *kind) bool {
+			return other.label == k.label && other.api.String() == k.api.String() && other.api.goType == k.api.goType
+		}
+		if slices.ContainsFunc(kinds, isSame) {
+			return nil, option.Errorf("%s has %s twice", option.Field("Kinds"), k.api)
 		}
 		kinds = append(kinds, k)
 	}
@@ -93,7 +96,7 @@ func (o *Objects) Kinds() []string {
 	for i, k := range o.kinds {
 		labels[i] = k.label
 	}
-	return labels
+	return withoutRepeats(labels)
 }
 
 // Watch implements [Watcher], and logs when a kind cannot be read. Each claim is the plain present

@@ -50,7 +50,7 @@ func (k *kind) newReading(object metav1.Object, find finder) *Reading {
 		r.ours = readAnnotations(object.GetAnnotations(), k.prefixes)
 	}
 	r.claim = &endpoint.Claim{
-		Resource: k.label + "/" + keyOf(object.GetNamespace(), object.GetName()), Object: k.objectType(object),
+		Resource: k.resourceOf(object), Object: k.objectType(object),
 		UID: string(object.GetUID()), Created: max(0, object.GetCreationTimestamp().Unix()),
 		RequestedAt: object.GetAnnotations()[requestedAtKey],
 	}
@@ -95,7 +95,7 @@ func (r *Reading) Point(hosts []Item, chosen Annotation, found []Item) (names []
 // TTL, set identifier or property. A host that is given to Point too takes them after all.
 func (r *Reading) PointPlain(hosts, found []Item) {
 	r.Point(hosts, Annotation{}, found)
-	r.groups[len(r.groups)-1].plain = true
+	r.groups[len(r.groups)-1].plain = !r.kind.alwaysHasTTL
 }
 
 // Want asks for hosts that must get no new address at present, not even from --default-targets.

@@ -3,6 +3,8 @@ package source
 import (
 	"fmt"
 	"reflect"
+	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -18,6 +20,8 @@ type Resource[O any] struct {
 	// Versions are those that O can be read at, best first. The first that is served is used.
 	Versions      []string
 	ClusterScoped bool
+	// KindGuessed is set if Kind was made from Plural. Objects then keep the kind that they state.
+	KindGuessed bool
 	// List is an empty list of O, for a type that is built into Kubernetes. Such a type is read as
 	// protobuf, and a field that it does not have is an error in a manifest.
 	List runtime.Object
@@ -31,6 +35,7 @@ type Resource[O any] struct {
 type apiType struct {
 	informer.Resource
 	kind          string
+	kindGuessed   bool
 	clusterScoped bool
 	goType        reflect.Type
 	predict       func(manifest, live metav1.Object)
@@ -40,7 +45,7 @@ func (r Resource[O]) apiType() (apiType, error) {
 	if _, ok := any(new(O)).(metav1.Object); !ok || r.Kind == "" || r.Plural == "" || len(r.Versions) == 0 {
 		return apiType{}, fmt.Errorf("the Resource of %T needs a Kind, a Plural, Versions and a type that embeds an ObjectMeta", new(O))
 	}
-	t := apiType{kind: r.Kind, clusterScoped: r.ClusterScoped, goType: reflect.TypeFor[O]()}
+	t := apiType{kind: r.Kind, kindGuessed: r.KindGuessed, clusterScoped: r.ClusterScoped, goType: reflect.TypeFor[O]()}
 	t.Resource = informer.Resource{
 		Group: r.Group, Plural: r.Plural, Versions: r.Versions,
 		New: func() metav1.Object { return any(new(O)).(metav1.Object) },
@@ -55,6 +60,19 @@ func (r Resource[O]) apiType() (apiType, error) {
 		}
 	}
 	return t, nil
+}
+
+// hasKind reports whether the kind in a manifest is that of the type. A guess also stands for any
+// other kind that its plural could have been made from.
+func (t *apiType) hasKind(kind string) bool {
+	if strings.EqualFold(kind, t.kind) {
+		return true
+	}
+	if !t.kindGuessed {
+		return false
+	}
+	kind = strings.ToLower(kind)
+	return slices.Contains([]string{kind, kind + "s", kind + "es", strings.TrimSuffix(kind, "y") + "ies"}, t.Plural)
 }
 
 func (t *apiType) builtIn() bool { return t.NewList != nil }

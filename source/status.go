@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/hostmaster-dns/hostmaster/endpoint"
 )
 
 // probeInterval is how often a kind of which nothing is seen is checked for hidden objects.
@@ -21,6 +23,8 @@ type kindState struct {
 	givenUp map[string]struct{}
 	// probe runs while the feed shows no object, since the server's filters may hide some.
 	probe *probe
+	// claims holds the claims that were told, by resource. It is nil unless the kind shares its label.
+	claims map[string]*endpoint.Claim
 }
 
 type probe struct {
@@ -103,14 +107,23 @@ func (e *engine) updateStatus(k *kind) bool {
 	if !known {
 		return false
 	}
-	before := state.status
 	state.status = status
-	changed := status.State != before.State || status.AllFilteredOut != before.AllFilteredOut ||
-		fmt.Sprint(status.Err) != fmt.Sprint(before.Err)
-	if changed && e.synced {
-		e.receiver.status(status)
+	if e.synced {
+		e.tellStatus(k.label)
 	}
 	return true
+}
+
+// tellStatus passes on the status of a label, unless it is the one told before.
+func (e *engine) tellStatus(label string) {
+	status := e.statusOfLabel(label)
+	before, told := e.toldStatuses[label]
+	changed := status.State != before.State || status.AllFilteredOut != before.AllFilteredOut ||
+		fmt.Sprint(status.Err) != fmt.Sprint(before.Err)
+	if changed || !told {
+		e.toldStatuses[label] = status
+		e.receiver.status(status)
+	}
 }
 
 func (e *engine) statusOf(k *kind) (status KindStatus, known bool) {

@@ -135,7 +135,7 @@ func (t *nameTemplate) run(data metav1.Object) (string, error) {
 		return "", err
 	}
 	// The space in what a missing map key prints would split one bad name into two.
-	return strings.ReplaceAll(out.text.String(), "<no value>", "<no-value>"), nil
+	return strings.ReplaceAll(out.text.String(), "<no value>", noValue), nil
 }
 
 type meteredOutput struct {

@@ -105,7 +105,7 @@ func (a *nameAccess) refusal(c *Claimant) *Problem {
 			return nil
 		}
 		// An object without a namespace, such as a Node, belongs to the cluster and not to a tenant.
-		if clusterScoped := strings.Count(c.Resource, "/") == 1; !clusterScoped {
+		if c.Namespace() != "" {
 			problem := problemf(ReasonNotPermitted, "the names in %s are kept for other namespaces; "+
 				"use another name, or have this namespace added to --domain-owner", a.domain)
 			problem.Detail = "the domain's namespaces are " + strings.Join(a.namespaces, ", ")
