@@ -40,7 +40,7 @@ func (c *runCommand) assemble(ctx context.Context, p *process, serving bool) (*a
 	if err := c.addProvider(ctx, p, a, serving); err != nil {
 		return nil, err
 	}
-	if err := c.addSource(p, a); err != nil {
+	if err := c.addSource(ctx, p, a); err != nil {
 		return nil, err
 	}
 	return a, nil
@@ -77,7 +77,7 @@ func (c *runCommand) addProvider(ctx context.Context, p *process, a *app, servin
 }
 
 // addSource gives the app its source and, if that needs one, the cluster.
-func (c *runCommand) addSource(p *process, a *app) (err error) {
+func (c *runCommand) addSource(ctx context.Context, p *process, a *app) (err error) {
 	if c.source.needsCluster() {
 		if a.cluster, err = c.kube.load(p); err != nil {
 			return err
@@ -92,7 +92,7 @@ func (c *runCommand) addSource(p *process, a *app) (err error) {
 		inPod.Namespace = p.deployment.namespace
 		cluster = &inPod
 	}
-	a.source, err = c.source.build(cluster, a.log)
+	a.source, err = c.source.build(ctx, cluster, a.log)
 	return err
 }
 

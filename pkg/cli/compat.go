@@ -16,11 +16,8 @@ func bindCompat(set *flagSet) {
 			}
 		}
 	}
-	ignore("It is for sources other than Ingresses.",
-		`traefik-disable-new traefik-enable-legacy`,
-		`connector-source-server
-		openshift-router-name skipper-routegroup-groupversion`,
-		`gloo-namespace unstructured-resource`)
+	ignore("It is for a source that is not built in, and choosing that one stops the start.",
+		"", "connector-source-server skipper-routegroup-groupversion", "gloo-namespace")
 	ignore("It is for a provider or registry that is not built in, and choosing that one stops the start.",
 		`aws-sd-service-cleanup godaddy-api-ote ns1-ignoressl oci-auth-instance-principal ovh-enable-cname-relative
 		pihole-tls-skip-verify`,

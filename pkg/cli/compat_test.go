@@ -122,10 +122,10 @@ func TestTypesThatNoIngressAsksForAreAccepted(t *testing.T) {
 }
 
 func TestOtherSourcesGiveTheSafeOrder(t *testing.T) {
-	for _, name := range []string{"crd", "istio-gateway", "fake"} {
+	for _, name := range []string{"ambassador-host", "gloo-proxy", "fake"} {
 		got := execute(t, nil, with("--source="+name, "--source=ingress", "--txt-owner-id=blue")...)
 		assert.Equal(t, 1, got.status)
-		assert.Regexp(t, "--source="+name+" is not supported.*a new --txt-owner-id and --migrate-from-txt-owner=blue"+
-			".*then remove ingress from ExternalDNS's sources.*share an owner ID, ExternalDNS deletes the Ingress records", got.stderr)
+		assert.Regexp(t, "--source="+name+" is not built in.*--source=unstructured.*side by side"+
+			".*a new --txt-owner-id and --migrate-from-txt-owner=blue.*only then take Hostmaster's sources off ExternalDNS", got.stderr)
 	}
 }

@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/sirupsen/logrus"
+	"k8s.io/client-go/rest"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/internal/option"
@@ -20,6 +22,11 @@ func sourceTable() []sourceEntry {
 		{[]string{"ingress"}, ingressFlags{}},
 		{[]string{"service", "node", "pod"}, &serviceFlags{}},
 		{gatewaySources(), &gatewayFlags{}},
+		{[]string{"istio-gateway", "istio-virtualservice"}, &istioFlags{}},
+		{[]string{"traefik-proxy"}, &traefikFlags{}},
+		{[]string{"contour-httpproxy"}, contourFlags{}},
+		{[]string{"openshift-route"}, &openshiftFlags{}},
+		{[]string{"unstructured"}, &unstructuredFlags{}},
 		{[]string{"crd"}, &crdFlags{}},
 	}
 }
@@ -36,6 +43,11 @@ type kindFlags interface {
 	bind(set *flagSet, shared *source.Options)
 	// kinds returns the kinds that one value of --source stands for. It is called for each one chosen.
 	kinds(name string, shared source.Options) ([]source.AnyKind, error)
+}
+
+// discoverer is a kindFlags that has to find out what its kinds are. With --manifests the client is nil.
+type discoverer interface {
+	discover(ctx context.Context, client rest.Interface, shared source.Options) error
 }
 
 // sourceFlags choose the objects and say how they are read.
@@ -56,27 +68,27 @@ func (f *sourceFlags) bind(set *flagSet) {
 	s := set.Section(sectionCommon)
 	s.Flag("ingress-class", "Read only Ingresses of this class.").PlaceHolder("CLASS").StringsVar(&o.IngressClasses)
 	s.Flag("namespace", "Read only this namespace, for which a Role is enough.").PlaceHolder("NAME").StringsVar(&o.Namespaces)
-	s.Flag("manifests", "Read Ingresses from this file or folder in place of a cluster, and follow edits.").
+	s.Flag("manifests", "Read objects from this file or folder in place of a cluster, and follow edits.").
 		PlaceHolder("PATH").StringsVar(&f.manifests)
 
 	s = set.Section(sectionIngresses)
 	s.Flag("source", "The kind of object to read.").Default("ingress").HintOptions(names...).StringsVar(&f.sources)
-	s.Flag("label-filter", "Read only Ingresses whose labels match.").PlaceHolder("SELECTOR").StringVar(&o.LabelFilter)
-	s.Flag("annotation-filter", "Read only Ingresses whose annotations match.").PlaceHolder("SELECTOR").StringVar(&o.AnnotationFilter)
+	s.Flag("label-filter", "Read only objects whose labels match.").PlaceHolder("SELECTOR").StringVar(&o.LabelFilter)
+	s.Flag("annotation-filter", "Read only objects whose annotations match.").PlaceHolder("SELECTOR").StringVar(&o.AnnotationFilter)
 	s.Flag("watch-all-namespaces", "Turn off to read only the namespace that the process runs in.").Default("true").BoolVar(&f.allNamespaces)
 	s.Flag("annotation-prefix", "Read this prefix alone, in place of both external-dns.kubernetes.io/ and external-dns.alpha.kubernetes.io/.").
 		PlaceHolder("PREFIX/").StringVar(&o.AnnotationPrefix)
 	s.Flag("ignore-hostname-annotation", "Take no names from the hostname annotation.").BoolVar(&o.IgnoreHostnameAnnotation)
-	s.Flag("fqdn-template", "A Go template that names an Ingress that has no names, such as {{.Name}}.{{.Namespace}}.example.com.").
+	s.Flag("fqdn-template", "A Go template that names an object that has no names, such as {{.Name}}.{{.Namespace}}.example.com.").
 		PlaceHolder("TEMPLATE").StringsVar(&o.FQDNTemplates)
 	s.Flag("target-template", "A Go template that prints targets, for the sources whose page names it.").
 		PlaceHolder("TEMPLATE").StringsVar(&o.TargetTemplates)
 	s.Flag("fqdn-target-template", "A Go template that prints HOST:TARGET pairs, for the sources whose page names it.").
 		PlaceHolder("TEMPLATE").StringsVar(&o.FQDNTargetTemplates)
-	s.Flag("combine-fqdn-annotation", "Add the names of --fqdn-template to every Ingress.").BoolVar(&o.CombineFQDNAnnotation)
+	s.Flag("combine-fqdn-annotation", "Add the names of --fqdn-template to every object.").BoolVar(&o.CombineFQDNAnnotation)
 
 	s = set.Section(sectionTargets)
-	s.Flag("min-ttl", "The TTL of records whose Ingress asks for none.").DurationVar(&o.MinTTL)
+	s.Flag("min-ttl", "The TTL of records whose object asks for none.").DurationVar(&o.MinTTL)
 	s.Flag("prefer-alias", "Publish host names as aliases in place of CNAMEs, where the provider has them.").BoolVar(&o.PreferAlias)
 	s.Flag("target-net-filter", "Publish only addresses in this network.").PlaceHolder("CIDR").StringsVar(&o.TargetNets)
 	s.Flag("exclude-target-net", "Publish no address in this network.").PlaceHolder("CIDR").StringsVar(&o.ExcludeTargetNets)
@@ -84,7 +96,7 @@ func (f *sourceFlags) bind(set *flagSet) {
 		PlaceHolder("CIDR").StringsVar(&o.NAT64Networks)
 	s.Flag("default-targets", "The targets of a DNSEndpoint's A or AAAA entry that has none, and those for --force-default-targets.").
 		PlaceHolder("TARGET").StringsVar(&o.DefaultTargets)
-	s.Flag("force-default-targets", "Publish --default-targets in place of every Ingress's own.").BoolVar(&o.ForceDefaultTargets)
+	s.Flag("force-default-targets", "Publish --default-targets in place of every object's own.").BoolVar(&o.ForceDefaultTargets)
 
 	for _, entry := range f.table {
 		entry.flags.bind(set, o)
@@ -125,16 +137,15 @@ func (f *sourceFlags) check(ownerID string) error {
 	if len(others) == 0 {
 		return nil
 	}
-	return fmt.Errorf("--source=%s is not supported: Hostmaster reads Ingresses. If nothing needs that source, remove the flag. "+
-		"Otherwise run beside ExternalDNS, in this order: (1) start Hostmaster with --source=ingress, a new --txt-owner-id and "+
-		"--migrate-from-txt-owner=%s; (2) then remove ingress from ExternalDNS's sources. "+
-		"If the two share an owner ID, ExternalDNS deletes the Ingress records", others[0], ownerID)
+	return fmt.Errorf("--source=%s is not built in. Read its objects with --source=unstructured, or leave it to ExternalDNS "+
+		"and run side by side: start Hostmaster without it, with a new --txt-owner-id and --migrate-from-txt-owner=%s, "+
+		"and only then take Hostmaster's sources off ExternalDNS", others[0], ownerID)
 }
 
 func (f *sourceFlags) needsCluster() bool { return len(f.manifests) == 0 || !f.allNamespaces }
 
 // build checks the options, once check has passed. cluster may be nil unless needsCluster.
-func (f *sourceFlags) build(cluster *kube.Cluster, log logrus.FieldLogger) (*source.Objects, error) {
+func (f *sourceFlags) build(ctx context.Context, cluster *kube.Cluster, log logrus.FieldLogger) (*source.Objects, error) {
 	options := f.options
 	options.Log = log
 	if !f.allNamespaces {
@@ -143,24 +154,41 @@ func (f *sourceFlags) build(cluster *kube.Cluster, log logrus.FieldLogger) (*sou
 		}
 		options.Namespaces = []string{cluster.Namespace}
 	}
+	client, err := f.client(cluster)
+	if err != nil {
+		return nil, err
+	}
 	for _, name := range f.chosen() {
+		if d, ok := f.flagsOf(name).(discoverer); ok {
+			if err := d.discover(ctx, client, options); err != nil {
+				return nil, err
+			}
+		}
 		kinds, err := f.flagsOf(name).kinds(name, options)
 		if err != nil {
 			return nil, err
 		}
 		options.Kinds = append(options.Kinds, kinds...)
 	}
-	objects, err := f.open(cluster, options)
+	objects, err := f.open(client, options)
 	return objects, sourceOptionFlags().Reword(err)
 }
 
-func (f *sourceFlags) open(cluster *kube.Cluster, options source.Options) (*source.Objects, error) {
+// client returns nil if the objects come from files.
+func (f *sourceFlags) client(cluster *kube.Cluster) (rest.Interface, error) {
 	if len(f.manifests) > 0 {
-		return source.FromManifests(f.manifests, options)
+		return nil, nil
 	}
 	client, err := source.NewClient(cluster.Config)
 	if err != nil {
 		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
+	}
+	return client, nil
+}
+
+func (f *sourceFlags) open(client rest.Interface, options source.Options) (*source.Objects, error) {
+	if client == nil {
+		return source.FromManifests(f.manifests, options)
 	}
 	return source.FromCluster(client, options)
 }

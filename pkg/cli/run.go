@@ -12,7 +12,7 @@ import (
 // The sections of run's help. Those of the providers follow.
 const (
 	sectionCommon    = "Common"
-	sectionIngresses = "Ingresses and their names"
+	sectionIngresses = "Objects and their names"
 	sectionTargets   = "Targets and TTLs"
 	sectionNames     = "Zones and record types"
 	sectionOwnership = "Ownership"

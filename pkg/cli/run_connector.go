@@ -73,7 +73,7 @@ func (c *runCommand) runConnectorAlone(ctx context.Context, p *process, endpoint
 	if err != nil {
 		return err
 	}
-	if err := c.addSource(p, a); err != nil {
+	if err := c.addSource(ctx, p, a); err != nil {
 		return err
 	}
 	endpoints.Ready = c.connector.ready

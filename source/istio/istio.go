@@ -1,0 +1,48 @@
+// Package istio reads Istio's Gateways and VirtualServices.
+package istio
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+
+	"github.com/hostmaster-dns/hostmaster/source"
+)
+
+// Mesh makes the two kinds. Those of one Mesh share what they look up.
+type Mesh struct {
+	gateways  *source.Dependency[gateway, *entrance]
+	services  *source.Dependency[corev1.Service, *balancer]
+	ingresses *source.Dependency[networkingv1.Ingress, *balancer]
+}
+
+// New returns a Mesh.
+func New() *Mesh {
+	return &Mesh{
+		gateways: &source.Dependency[gateway, *entrance]{
+			Resource: resource[gateway]("Gateway", "gateways"),
+			Reduce: func(g *gateway, ours source.Annotations) *entrance {
+				return newEntrance(g, ours["target"], ours["ingress"])
+			},
+		},
+		services: &source.Dependency[corev1.Service, *balancer]{
+			Resource: source.Resource[corev1.Service]{
+				Kind: "Service", Plural: "services", Versions: []string{"v1"}, List: &corev1.ServiceList{},
+			},
+			Reduce: reduceService,
+			Index:  func(service *balancer) []string { return service.selector },
+		},
+		ingresses: &source.Dependency[networkingv1.Ingress, *balancer]{Resource: source.Ingress().Resource, Reduce: reduceIngress},
+	}
+}
+
+func resource[O any](kind, plural string) source.Resource[O] {
+	return source.Resource[O]{Group: "networking.istio.io", Kind: kind, Plural: plural, Versions: []string{"v1", "v1beta1", "v1alpha3"}}
+}
+
+// follow adds a step to the trace. One that is broken is also told to the object's author.
+func follow(r *source.Reading, to, broken string) {
+	r.Link(to, broken)
+	if broken != "" {
+		r.WhyNoAddress(to + ": " + broken)
+	}
+}
