@@ -16,6 +16,8 @@ type Claim struct {
 	Object *ObjectType
 	// UID is the object's Kubernetes UID, which Events need. A manifest has none.
 	UID string
+	// Generation is the object's metadata.generation, if it has a status that says which one is in DNS.
+	Generation int64
 	// Created is the object's creation time in Unix seconds. The older claim wins a free name.
 	Created int64
 	// Class is the Ingress class. Claims of one kind, namespace and class pool their addresses.
@@ -55,7 +57,7 @@ type Claim struct {
 	// keeps the records that it has. Its claim has no Targets, and Names holds what it may have meant.
 	Problem string
 	// Unclear are the names, sorted, at which a part of the object is too wrong to tell which record
-	// set it means. The object keeps the records that it has there. [AnyName] stands for all names.
+	// set it means. The object keeps the records that it has there. See also [AnyName].
 	Unclear []string
 	// Warnings are the parts that were left out while the rest stands.
 	Warnings []Warning
@@ -63,13 +65,19 @@ type Claim struct {
 	RequestedAt string
 }
 
-// AnyName in [Claim.Unclear] stands for all names.
-const AnyName = ""
+// Entries of [Claim.Unclear] that stand for many names. The second can be in UnknownNames too.
+const (
+	AnyName        = ""
+	AnyReverseName = "*.arpa"
+)
 
 // MayMean reports whether c, for being broken, may mean record sets at name that it does not list.
 func (c *Claim) MayMean(name string) bool {
-	_, unclear := slices.BinarySearch(c.Unclear, name)
-	return c.Problem != "" || unclear || len(c.Unclear) > 0 && c.Unclear[0] == AnyName
+	has := func(entry string) bool {
+		_, found := slices.BinarySearch(c.Unclear, entry)
+		return found
+	}
+	return c.Problem != "" || has(name) || has(AnyName) || has(AnyReverseName) && InDomain(name, "arpa")
 }
 
 // ObjectType is the apiVersion and kind of a Kubernetes object.
@@ -94,6 +102,10 @@ type ClaimedRecord struct {
 	// Values. It keeps the records that it has, and affects no other set.
 	Problem string
 }
+
+// IsReverse reports whether r is a PTR set that follows from an address, and that nobody spelt out.
+// All such sets at one name pool their values, whichever objects they are of.
+func (r ClaimedRecord) IsReverse() bool { return r.Optional && r.Type == RecordTypePTR }
 
 // Equal reports whether r and other are the same in every field.
 func (r ClaimedRecord) Equal(other ClaimedRecord) bool {
@@ -161,7 +173,7 @@ func (c *Claim) Clone() *Claim {
 func (c *Claim) Equal(other *Claim) bool {
 	sameType := c.Object == other.Object || c.Object != nil && other.Object != nil && *c.Object == *other.Object
 	sameObject := sameType && c.Resource == other.Resource && c.UID == other.UID &&
-		c.Created == other.Created && c.Class == other.Class
+		c.Generation == other.Generation && c.Created == other.Created && c.Class == other.Class
 	sameSettings := c.SetIdentifier == other.SetIdentifier && c.TTL == other.TTL &&
 		slices.Equal(c.Properties, other.Properties) &&
 		c.ExplicitTargets == other.ExplicitTargets && c.NoGrace == other.NoGrace

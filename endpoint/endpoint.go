@@ -45,6 +45,10 @@ const (
 // AliasProperty is "true" on a record that the provider resolves itself, in place of a CNAME.
 const AliasProperty = "alias"
 
+// RecordTypeProperty is "ptr" on a wanted set whose addresses are to get PTR records. Any other
+// value says that they are not. No zone stores it.
+const RecordTypeProperty = "record-type"
+
 // QuotedProperty is "true" on a wanted TXT set whose values the user wrote in quotes. A plugin gets
 // them in the same way, since some need the quotes and others would serve them. No zone stores it.
 const QuotedProperty = "txt/quoted"

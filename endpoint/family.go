@@ -16,3 +16,7 @@ func FamilyOf(recordType string) Family {
 	}
 	return Family(recordType)
 }
+
+// FollowsAddresses reports whether the family's records come from an object's addresses, so that
+// they are kept for a while when it loses those.
+func (f Family) FollowsAddresses() bool { return f == FamilyAddresses || f == RecordTypePTR }

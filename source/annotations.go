@@ -70,7 +70,7 @@ func (a Annotations) properties() endpoint.ProviderSpecific {
 
 func propertyName(name string) string {
 	switch name {
-	case "record-type":
+	case endpoint.RecordTypeProperty:
 		return name
 	case "azure-tags":
 		return "azure/tags"

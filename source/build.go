@@ -31,7 +31,7 @@ func (r *Reading) build() *endpoint.Claim {
 	claim.UnknownNames = sortedSet(claim.UnknownNames)
 	claim.WhyNoAddress = r.whyNoAddress()
 
-	asksForNothing := len(claim.Names) == 0 && len(claim.Records) == 0 && len(claim.UnknownNames) == 0
+	asksForNothing := len(claim.Names) == 0 && len(claim.Records) == 0 && len(claim.UnknownNames) == 0 && claim.Generation == 0
 	gaveUp := slices.ContainsFunc(r.groups, func(g group) bool { return g.givenUp })
 	if r.trace.Dropped != "" || asksForNothing && (gaveUp || len(claim.Warnings) == 0) {
 		return nil

@@ -55,6 +55,10 @@ func (r *Reading) Properties(written endpoint.ProviderSpecific) endpoint.Provide
 	return slices.CompactFunc(properties, func(a, b endpoint.ProviderSpecificProperty) bool { return a.Name == b.Name })
 }
 
+// HasStatus says that the object is to be told which of its generations is in DNS. It then has a
+// claim even if it asks for nothing.
+func (r *Reading) HasStatus() { r.claim.Generation = r.object.GetGeneration() }
+
 // Unclear says that a part of the object is too wrong to tell which record set it means, so that
 // the object keeps what it has at name. The name is canonical, or [endpoint.AnyName].
 func (r *Reading) Unclear(name string) {

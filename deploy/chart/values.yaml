@@ -28,6 +28,8 @@ sources: [ingress]
 # For the gateway-* sources: the one namespace that has the Gateways, and whether to read ListenerSets.
 gatewayNamespace: ""
 enableGatewayListenerSets: false
+# For crd: install and upgrade a DNSEndpoint CRD whose status has a Ready condition. It outlasts the release.
+installDNSEndpointCRD: false
 # For traefik-proxy: read the API group traefik.containo.us too.
 enableTraefikLegacy: false
 # For unstructured: its resources, such as virtualmachineinstances.v1.kubevirt.io or configmaps.v1.

@@ -48,9 +48,6 @@ func (c *runCommand) assemble(ctx context.Context, p *process, serving bool) (*a
 
 // newApp returns an app with its log, metrics and options, but no source and no provider.
 func (c *runCommand) newApp(p *process) (*app, error) {
-	if err := p.flags.Section(sectionCompat).refusal(); err != nil {
-		return nil, err
-	}
 	log, err := c.log.logger(p)
 	if err != nil {
 		return nil, err

@@ -97,7 +97,7 @@ func TestBadInputStopsTheStartWithOneLine(t *testing.T) {
 		"--managed-record-types=AAA":              `--managed-record-types: "AAA" is not a record type`,
 		"--managed-record-types=TLSA":             "nothing could be published",
 		"--source=crd;--crd-source-apiversion=v1": "--crd-source-apiversion",
-		"--create-ptr":                            "--create-ptr is not supported",
+		"--create-ptr":                            "--create-ptr needs --managed-record-types=PTR",
 		"--metrics-address=7979":                  "--metrics-address is an address to listen on",
 		"--log-format=text;--log-encoding=json":   "disagree",
 		"--manifests=missing\x1b[2J.yaml":         `missing\x1b[2J.yaml`,

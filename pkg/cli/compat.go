@@ -6,7 +6,7 @@ import "strings"
 const sectionCompat = "ExternalDNS"
 
 // bindCompat takes every flag of ExternalDNS that belongs to no component here, so that a Deployment's
-// arguments need no editing. A flag that would change the records stops the start.
+// arguments need no editing.
 func bindCompat(set *flagSet) {
 	s := set.Section(sectionCompat)
 	ignore := func(why, switches, values, lists string) {
@@ -29,7 +29,4 @@ func bindCompat(set *flagSet) {
 	ignore("Changes to EndpointSlices are always followed.", "listen-endpoint-events", "", "")
 	ignore("Zones are mirrored in memory and checked for drift, so there is no cache to tune.",
 		"", "provider-cache-time txt-cache-interval", "")
-	s.Refused("create-ptr", kindSwitch, whyNoPTR)
 }
-
-const whyNoPTR = "Hostmaster writes no PTR records; remove the flag, and the existing ones stay as they are"

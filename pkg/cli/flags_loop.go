@@ -46,6 +46,8 @@ func (f *loopFlags) bind(set *flagSet) {
 	s.Flag("managed-record-types", "The record types that may be written. Giving it replaces the default, so repeat the default types that you need.").
 		Default(o.RecordTypes...).PlaceHolder("TYPE").StringsVar(&f.types)
 	s.Flag("exclude-record-types", "Record types to take out of --managed-record-types.").PlaceHolder("TYPE").StringsVar(&f.excludeTypes)
+	s.Flag("create-ptr", "Give each address a PTR record with its names, unless the record-type annotation says otherwise. PTR must be managed.").
+		BoolVar(&o.CreatePTR)
 
 	s = set.Section(sectionOwnership)
 	s.Flag("domain-owner", "Let only these namespaces claim names at or below this domain. The closest rule counts, and domains without one are open.").
@@ -86,6 +88,9 @@ func (f *loopFlags) build(log logrus.FieldLogger) (options controller.Options, e
 	}
 	if options.RecordTypes, err = f.recordTypes(log); err != nil {
 		return options, err
+	}
+	if options.CreatePTR && !slices.Contains(options.RecordTypes, endpoint.RecordTypePTR) {
+		return options, errors.New("--create-ptr needs --managed-record-types=PTR, beside the types that are managed now")
 	}
 	if options.DomainOwners, err = plan.ParseDomainOwners(f.domainOwners...); err != nil {
 		return options, fmt.Errorf("--domain-owner: %w", err)

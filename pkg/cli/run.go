@@ -96,6 +96,10 @@ func (c *runCommand) runController(ctx context.Context, p *process, endpoints pr
 	if err != nil {
 		return err
 	}
+	flushStatus, err := c.writeStatus(a)
+	if err != nil {
+		return err
+	}
 	loop, err := c.reports.newLoop(p, a)
 	if err != nil {
 		return err
@@ -107,6 +111,7 @@ func (c *runCommand) runController(ctx context.Context, p *process, endpoints pr
 			if err := awaitLead(ctx, elector); err != nil {
 				return err
 			}
+			defer flushStatus(ctx)
 			return loop.Once(ctx)
 		}
 	} else {

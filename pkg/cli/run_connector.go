@@ -62,7 +62,7 @@ func (c *runCommand) runConnectorAlone(ctx context.Context, p *process, endpoint
 	}
 	controllerFlags := []string{
 		"domain-filter", "exclude-domains", "regex-domain-filter", "regex-domain-exclusion",
-		"managed-record-types", "exclude-record-types", "dry-run",
+		"managed-record-types", "exclude-record-types", "create-ptr", "dry-run",
 	}
 	for _, flag := range controllerFlags {
 		if p.flags.Given(flag) {

@@ -22,6 +22,7 @@ type intake struct {
 	singlePass bool
 	// recordTypes are the managed ones.
 	recordTypes []string
+	reverse     claims.ReverseRules
 	log         logrus.FieldLogger
 	// wake has the loop look at its deadlines and at the flags below.
 	wake deadline.Signal
@@ -53,6 +54,7 @@ func (in *intake) update(update source.Update) {
 	}
 	update = claims.Canonical(update)
 	update.Claim = claims.WithoutUnmanagedOptional(update.Claim, in.recordTypes)
+	update.Claim = in.reverse.Apply(update.Claim)
 	found := problemsOf(update.Claim)
 	kind := endpoint.KindOf(update.Resource)
 	if update.Claim != nil && !update.Claim.Unreadable && !in.kinds.declared(kind) {

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/claims"
 	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/deadline"
 	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/guard"
@@ -31,6 +32,7 @@ type loop struct {
 	table     *zone.Table
 	kinds     *kinds
 	reporter  *reporter
+	verdicts  *verdicts
 	router    *router
 	intake    *intake
 	discovery *discovery
@@ -50,12 +52,17 @@ func newLoop(src source.Watcher, p provider.Provider, options Options, j job) *l
 	l.claims = claims.NewStore(claimOptions(options, j))
 	l.guard = guard.New(guardOptions(options, j))
 	l.reporter = newReporter(options, l.claims)
-	l.problems = problems.NewSet(l.reporter.noticed)
+	l.problems = problems.NewSet(func(notice problems.Notice) {
+		l.reporter.noticed(notice)
+		l.verdicts.noticed(notice)
+	})
+	l.verdicts = newVerdicts(options, j, l.claims, l.problems)
 	l.kinds = newKinds(src, options)
-	l.router = &router{claims: l.claims, table: l.table, problems: l.problems}
+	l.router = &router{claims: l.claims, table: l.table, problems: l.problems, verdicts: l.verdicts}
 	l.intake = &intake{
 		source: src, singlePass: j.singlePass, recordTypes: options.RecordTypes, log: options.Log, wake: l.wake,
-		kinds: l.kinds, router: l.router, guard: l.guard, problems: l.problems, reporter: l.reporter,
+		reverse: claims.ReverseRules{ByDefault: options.CreatePTR, Managed: slices.Contains(options.RecordTypes, endpoint.RecordTypePTR)},
+		kinds:   l.kinds, router: l.router, guard: l.guard, problems: l.problems, reporter: l.reporter,
 	}
 	l.discovery = newDiscovery(p, options, j.singlePass, l.problems, l.reporter.called, l.wake)
 	l.workers = newWorkers(l.zoneEnvironment(), options.Lease == nil)
@@ -98,6 +105,7 @@ func (l *loop) zoneEnvironment() *zone.Environment {
 			Called:            l.reporter.called,
 			Written:           l.reporter.written,
 			Kept:              l.reporter.kept,
+			Settled:           l.verdicts.settledHook(),
 			DeletionDealtWith: l.router.forgetLeftIfUnused,
 			Progressed: func() {
 				l.wake.Send()
@@ -173,7 +181,11 @@ func (l *loop) turn(ctx context.Context) (passOver bool) {
 		l.logFrozenKinds()
 		l.ready.Store(true)
 	}
-	return l.job.singlePass && l.passOver()
+	passOver = l.job.singlePass && l.passOver()
+	if layout := l.table.Layout(); layout != nil && l.workers.leading && l.intake.synced.Load() && !l.intake.sweepDue.Load() {
+		l.verdicts.deliver(layout)
+	}
+	return passOver
 }
 
 // followLease starts the zones afresh when leadership changes, since another replica writes to them in between.
@@ -189,6 +201,7 @@ func (l *loop) followLease(ctx context.Context) {
 	if leading {
 		l.problems.Repeat()
 	}
+	l.verdicts.leadershipChanged()
 	l.workers.lead(ctx, leading)
 	l.sweepDue = true
 }
@@ -203,6 +216,7 @@ func (l *loop) sweep() {
 		return
 	}
 	l.sweepDue = false
+	l.verdicts.restart()
 	l.router.routeAll()
 	for _, z := range layout.All() {
 		z.RequestSweep()

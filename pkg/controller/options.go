@@ -33,6 +33,8 @@ type Options struct {
 	DomainOwners plan.DomainOwners
 	// RecordTypes are the types that may be written.
 	RecordTypes []string
+	// CreatePTR gives each address a PTR record, unless its set's record-type property says otherwise.
+	CreatePTR bool
 	// Kinds are the kinds of object that the source watches, as the Resource of a claim spells them.
 	// A claim of another kind is reported and not published. A source.KindWatcher states its own.
 	Kinds []string
@@ -69,6 +71,9 @@ type Options struct {
 	// called one report at a time, and OnCall from many goroutines.
 	OnReport func(Report)
 	OnCall   func(Call)
+	// OnVerdict, if set, hears whether the objects whose claims have a Generation are in DNS, whenever
+	// that changes. Only a leader that really writes calls it. It must not block.
+	OnVerdict func(Verdict)
 }
 
 // Lease says whether this replica is the one that writes.
@@ -128,6 +133,8 @@ func (o *Options) check() error {
 		return option.Errorf("exactly one of %s and %s must be set", option.Field("Registry"), option.Field("NoRegistry"))
 	case o.Interval < 0:
 		return option.Errorf("%s must be above zero", option.Field("Interval"))
+	case o.CreatePTR && !slices.Contains(o.RecordTypes, endpoint.RecordTypePTR):
+		return option.Errorf("%s needs PTR in %s", option.Field("CreatePTR"), option.Field("RecordTypes"))
 	case o.Concurrent < 0:
 		return option.Errorf("%s must be at least 1", option.Field("Concurrent"))
 	case !slices.Contains([]plan.Policy{plan.PolicySync, plan.PolicyUpsertOnly, plan.PolicyCreateOnly}, o.Policy):

@@ -18,6 +18,7 @@ type router struct {
 	claims   *claims.Store
 	table    *zone.Table
 	problems *problems.Set
+	verdicts *verdicts
 
 	// mu makes one step of a change to the store and the routing of its names. Otherwise the evidence
 	// of a deletion could be dropped as unused before a zone has been told of it. It is held for one
@@ -31,6 +32,9 @@ func (r *router) update(update source.Update, routed bool) claims.Effect {
 	defer r.mu.Unlock()
 	now := time.Now()
 	effect, changed := r.claims.Update(update, now)
+	if changed {
+		r.verdicts.claimChanged(update, effect.Names)
+	}
 	layout := r.table.Layout()
 	if !changed || !routed || layout == nil {
 		return effect
@@ -70,13 +74,21 @@ func (r *router) route(layout *zone.Layout, name string, cause queue.Cause) {
 	}
 	var noZone []problems.Problem
 	if len(serving) == 0 {
-		noZone = problems.ForClaimants(name, r.claims.Claimants(name), plan.Problem{
-			Reason:  ReasonNoZone,
-			Message: "the provider has no zone for the name; create one, or leave the name out with --domain-filter",
-		})
+		noZone = noZoneProblems(name, r.claims.Claimants(name))
 		r.claims.ForgetLeft(name, time.Now())
 	}
 	r.problems.Replace(problems.Subject{Name: name}, noZone)
+}
+
+// noZoneProblems returns the problems of those who want a name that no zone serves.
+func noZoneProblems(name string, claimants []plan.Claimant) []problems.Problem {
+	spelledOut := func(c plan.Claimant) bool { return len(c.Records) != 1 || !c.Records[0].IsReverse() }
+	return problems.ForClaimants(name, claimants, plan.Problem{
+		Reason:  ReasonNoZone,
+		Message: "the provider has no zone for the name; create one, or leave the name out with --domain-filter",
+		// Hardly anyone has the reverse zones of all the addresses that they use.
+		Expected: !slices.ContainsFunc(claimants, spelledOut),
+	})
 }
 
 // hasLeftovers reports whether a zone has records or problems from before a closer zone took a name over.

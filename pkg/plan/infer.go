@@ -1,10 +1,6 @@
 package plan
 
-import (
-	"slices"
-
-	"github.com/hostmaster-dns/hostmaster/endpoint"
-)
+import "slices"
 
 // The source cannot say everything about a claimant: after a restart, an object that is broken or
 // has lost its address no longer shows what it had published. This file fills that in from the zone,
@@ -19,7 +15,7 @@ func (d *Draft) recallNamedObject(u *unitPlan) {
 	}
 	claim := d.zone.Claim(named)
 	broken := claim != nil && claim.MayMean(d.request.Name)
-	mayWant := u.Family == endpoint.FamilyAddresses && claim.MayWant(d.request.Name)
+	mayWant := u.Family.FollowsAddresses() && claim.MayWant(d.request.Name)
 	if !broken && !mayWant {
 		return
 	}

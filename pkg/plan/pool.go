@@ -59,6 +59,10 @@ func appendUnlessRepeated(all, values []string) []string {
 
 func (d *Draft) poolsWithHolder(u *unitPlan, c *contender) bool {
 	holder := u.holder
+	if c.isReverse() || holder.isReverse() {
+		// One that keeps a PTR set which it cannot spell out at present does not shut the others out.
+		return c.isReverse() && (holder.isReverse() || !holder.asks()) || c == holder
+	}
 	if c.Kind() != holder.Kind() {
 		return false
 	}
@@ -115,6 +119,9 @@ func (d *Draft) wantedSets(u *unitPlan, values []string) []endpoint.Record {
 			set.TTL = claimed[j].TTL
 			set.Properties = claimed[j].Properties
 		}
+		if u.holder.isReverse() {
+			set.TTL = u.lowestReverseTTL()
+		}
 		if !u.holder.asks() {
 			// A holder that only keeps its records also keeps their settings.
 			set.TTL = 0
@@ -126,6 +133,22 @@ func (d *Draft) wantedSets(u *unitPlan, values []string) []endpoint.Record {
 		set.Properties = slices.Clone(set.Properties)
 	}
 	return sets
+}
+
+// isReverse reports whether c claims a PTR set only because it has the address.
+func (c *contender) isReverse() bool {
+	return c.Family == endpoint.RecordTypePTR && len(c.Records) == 1 && c.Records[0].IsReverse()
+}
+
+// lowestReverseTTL returns the lowest TTL of the names that share an address. None is lower than any.
+func (u *unitPlan) lowestReverseTTL() endpoint.TTL {
+	lowest := u.holder.TTL
+	for i := range u.contenders {
+		if c := &u.contenders[i]; c.asks() && c.isReverse() {
+			lowest = min(lowest, c.TTL)
+		}
+	}
+	return lowest
 }
 
 // splitByType returns one set for each record type among values. A host name makes a CNAME, unless

@@ -17,6 +17,7 @@ type set struct {
 }
 
 func read(r *source.Reading, object *DNSEndpoint) {
+	r.HasStatus()
 	entries := object.Spec.Endpoints
 	// One name can have several entries, but no real object has this many.
 	if len(entries) > source.MaxRecords {
@@ -35,8 +36,10 @@ func read(r *source.Reading, object *DNSEndpoint) {
 			sets = append(sets, set{ClaimedRecord: record, field: field})
 		}
 	}
-	for _, s := range merge(sets) {
+	sets = merge(sets)
+	for i, s := range sets {
 		warnOfSpareHosts(r, s)
+		warnOfHostBesideAddresses(r, s, sets[:i])
 		r.AddRecord(s.ClaimedRecord, s.field+".dnsName")
 	}
 }
@@ -65,6 +68,10 @@ func merge(sets []set) []set {
 			continue
 		}
 		first := &merged[len(merged)-1]
+		if len(first.Values) == 0 && first.Problem == "" {
+			*first = s // An entry without targets has no say in the settings.
+			continue
+		}
 		first.Values = append(first.Values, s.Values...)
 		first.Problem = cmp.Or(first.Problem, s.Problem)
 		if first.Problem != "" {
@@ -81,5 +88,22 @@ func warnOfSpareHosts(r *source.Reading, s set) {
 	}
 	if first := slices.Min(s.Values); first != slices.Max(s.Values) {
 		r.Warn("", fmt.Sprintf("%s.targets: a %s has one target, so %s gets only %s; remove the others", s.field, s.Type, s.Name, first))
+	}
+}
+
+// warnOfHostBesideAddresses tells of a CNAME that gives way to the A or AAAA sets, which sort before it.
+func warnOfHostBesideAddresses(r *source.Reading, s set, earlier []set) {
+	if s.Type != endpoint.RecordTypeCNAME || len(s.Values) == 0 {
+		return
+	}
+	for _, other := range slices.Backward(earlier) {
+		if other.Name != s.Name || other.SetIdentifier != s.SetIdentifier {
+			return
+		}
+		holdsAddresses := other.Type == endpoint.RecordTypeA || other.Type == endpoint.RecordTypeAAAA
+		if holdsAddresses && len(other.Values) > 0 && endpoint.TargetType(other.Values[0]) == other.Type {
+			r.Warn("", fmt.Sprintf("%s: a CNAME cannot share %s with the addresses of %s, and is left out; remove one of the two", s.field, s.Name, other.field))
+			return
+		}
 	}
 }

@@ -81,10 +81,12 @@ func canonicalRecords(claim *endpoint.Claim) {
 		canonicalValues(&record)
 		records = append(records, record)
 	}
-	slices.SortStableFunc(records, func(a, b endpoint.ClaimedRecord) int {
-		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.SetIdentifier, b.SetIdentifier), cmp.Compare(a.Type, b.Type))
-	})
+	slices.SortStableFunc(records, compareRecords)
 	claim.Records = records
+}
+
+func compareRecords(a, b endpoint.ClaimedRecord) int {
+	return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.SetIdentifier, b.SetIdentifier), cmp.Compare(a.Type, b.Type))
 }
 
 func canonicalValues(record *endpoint.ClaimedRecord) {

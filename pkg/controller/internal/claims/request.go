@@ -17,8 +17,8 @@ type request struct {
 	answered bool
 }
 
-// namesOf returns all the names in a claim, in any order. The claim may be nil.
-func namesOf(claim *endpoint.Claim) []string {
+// NamesOf returns all the names in a claim, in any order. The claim may be nil.
+func NamesOf(claim *endpoint.Claim) []string {
 	if claim == nil {
 		return nil
 	}

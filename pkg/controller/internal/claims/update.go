@@ -29,7 +29,7 @@ func (s *Store) Update(update source.Update, now time.Time) (effect Effect, chan
 		return effect, false
 	}
 	kept := s.keptNames[update.Resource]
-	names := sortedSet(slices.Concat(kept, namesOf(before), namesOf(claim)))
+	names := sortedSet(slices.Concat(kept, NamesOf(before), NamesOf(claim)))
 	names = slices.DeleteFunc(names, func(name string) bool { return !s.options.Filter.Match(name) })
 
 	s.replaceObject(update, names)
@@ -126,7 +126,7 @@ func eventFor(name string, claimant plan.Claimant, r *request, update source.Upd
 		return r.event
 	case update.Claim != nil && update.Claim.MayMean(name):
 		return becomesUnreadable
-	case r == nil && !gaveUpEarlier && claimant.Family == endpoint.FamilyAddresses && update.Claim.MayWant(name):
+	case r == nil && !gaveUpEarlier && claimant.Family.FollowsAddresses() && update.Claim.MayWant(name):
 		return asksWithoutTargets
 	case update.Witnessed:
 		return givesUp

@@ -56,6 +56,8 @@ type Hooks struct {
 	Written func(Written)
 	// Kept hears why a record stays that no object wants.
 	Kept func(name string, problem plan.Problem)
+	// Settled hears that a name needs no more writes. It may be nil.
+	Settled func(Settled)
 	// DeletionDealtWith hears that a zone is done with a name that an object was seen to give up.
 	DeletionDealtWith func(name string)
 	// Progressed hears that the status or the queue of a zone may have changed. It may block to slow the worker down.
@@ -70,6 +72,16 @@ type Written struct {
 	Repair bool
 	// Latency is the time since an object was seen to change, or zero if that was not the cause.
 	Latency time.Duration
+}
+
+// Settled is a name whose plan has been carried out in one zone.
+type Settled struct {
+	Zone *Zone
+	Name string
+	// Revision is one of the claim store that the plan is no older than.
+	Revision uint64
+	// Unfinished are the objects that have given up records at the name, whose deletion is still to come.
+	Unfinished []string
 }
 
 // Slots bound how many zones are at work. Writes, routine reads and retries each have their own, so

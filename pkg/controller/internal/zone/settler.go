@@ -60,6 +60,25 @@ func (s *settler) settle(it *item, written *endpoint.Change) {
 		standing = append(standing, plan.Problem{Reason: problems.ReasonContested, Resource: it.Holder, Message: contestedMessage})
 	}
 	z.env.Problems.Replace(z.subject(it.Name), problems.At(it.Name, standing...))
+	if carriedOut := written != nil || len(it.Result.Change.Edits) == 0; carriedOut && z.env.Hooks.Settled != nil {
+		z.env.Hooks.Settled(Settled{Zone: z, Name: it.Name, Revision: it.view.revision, Unfinished: awaitingDeletion(it)})
+	}
+}
+
+// awaitingDeletion returns the objects whose records at a name wait for the deletion delay or the guard.
+func awaitingDeletion(it *item) []string {
+	var resources []string
+	for _, claimant := range it.view.claimants {
+		if claimant.Standing == plan.Leaving {
+			resources = append(resources, claimant.Resource)
+		}
+	}
+	for _, deletion := range it.Result.Unwitnessed {
+		if !deletion.Stray {
+			resources = append(resources, deletion.Resource)
+		}
+	}
+	return resources
 }
 
 // claimed returns the problems of a plan that there is someone to tell of.

@@ -13,12 +13,19 @@ type view struct {
 	// follows from it rest on the same claimants.
 	name      string
 	claimants []plan.Claimant
+	// revision is that of the claim store just before the claimants were read.
+	revision uint64
 }
 
 func (z *Zone) view() *view { return &view{zone: z, layout: z.env.Table.Layout()} }
 
 func (z *Zone) viewOf(name string) view {
-	return view{zone: z, layout: z.env.Table.Layout(), name: name, claimants: z.env.Claims.Claimants(name)}
+	v := view{zone: z, layout: z.env.Table.Layout(), name: name}
+	if z.env.Hooks.Settled != nil {
+		v.revision = z.env.Claims.Revision()
+	}
+	v.claimants = z.env.Claims.Claimants(name)
+	return v
 }
 
 func (v *view) Traits() *plan.Traits                  { return &v.zone.traits }

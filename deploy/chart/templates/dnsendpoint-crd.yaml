@@ -1,0 +1,3 @@
+{{- if .Values.installDNSEndpointCRD }}
+{{ .Files.Get "files/dnsendpoint-crd.yaml" }}
+{{- end }}
