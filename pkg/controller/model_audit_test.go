@@ -34,6 +34,8 @@ type zoneAudit struct {
 	// withdrawn are the units that lost their last record while they were wanted.
 	withdrawn map[hostUnit]bool
 	backup    *zoneBackup
+	// revived are the sets of ours that a restore brought back, in the present run, until we write to them.
+	revived map[endpoint.Key]bool
 }
 
 func newZoneAudit(m *model, z *fakeZone) *zoneAudit {
@@ -179,6 +181,7 @@ func (a *zoneAudit) edit(edit endpoint.Edit, before records) {
 	if kind := endpoint.KindOf(a.resourceOf(key)); kind != "" && kind == m.wishes.sight.unread {
 		m.fail("it changed %v, whose kind it cannot read", key)
 	}
+	delete(a.revived, key)
 	a.unconfirmed[key.Name] = true
 	a.everOurs[unit] = true
 	if edit.New != nil {
@@ -236,7 +239,13 @@ func (a *zoneAudit) verify() {
 	}
 	for key := range a.ours {
 		// A run with the wrong affix is checked when it is over.
-		if m.misled == nil && a.resourceOf(key) == "" {
+		switch {
+		case m.misled != nil || a.resourceOf(key) != "":
+		case !a.info.Atomic && a.revived[key]:
+			m.except("disowned a restored record that it had just failed to create")
+			delete(a.ours, key)
+			a.foreign[key] = true
+		default:
 			m.fail("%v in %s has no ownership record", key, a.info.ID)
 		}
 	}

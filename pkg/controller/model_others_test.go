@@ -84,6 +84,8 @@ func (a *zoneAudit) backUp() {
 // past where it was, so that its length does not give the restore away.
 func (a *zoneAudit) restore(writtenSince bool) {
 	length := len(a.journal)
+	a.revived = maps.Clone(a.backup.ours)
+	maps.DeleteFunc(a.revived, func(key endpoint.Key, _ bool) bool { return a.ours[key] })
 	a.sets = maps.Clone(a.backup.sets)
 	a.journal = slices.Clone(a.backup.journal)
 	a.foreign = maps.Clone(a.backup.foreign)

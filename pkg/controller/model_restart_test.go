@@ -38,6 +38,7 @@ func (m *model) prepare(s sight) {
 // startAfresh notes that the controller knows nothing of the zone, and so has no excuse for what it has not read.
 func (a *zoneAudit) startAfresh() {
 	a.listed = false
+	clear(a.revived)
 	clear(a.unread)
 	clear(a.unconfirmed)
 }
