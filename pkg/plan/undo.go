@@ -37,16 +37,28 @@ func (p *Planner) Undo(zone ZoneState, name string, attempted []endpoint.Edit, a
 	if !abandoned || creations == 0 || existing > 0 {
 		return undo
 	}
+	// The only ownership records that make way are those at the name itself.
+	ownershipMadeWay := func(edit endpoint.Edit) bool { return isDeletion(edit) && edit.Ownership && edit.Old.Name == name }
+	ownershipComesBack := slices.ContainsFunc(attempted, ownershipMadeWay)
 	for _, edit := range attempted {
-		// The only ownership records that make way are those at the name itself.
-		madeWay := isDeletion(edit) && (!edit.Ownership || edit.Old.Name == name)
-		if madeWay && v.find(edit.Key()) == nil {
+		recordMadeWay := isDeletion(edit) && !edit.Ownership && (ownershipComesBack || v.wouldBeOurs(edit.Old))
+		if (recordMadeWay || ownershipMadeWay(edit)) && v.find(edit.Key()) == nil {
 			restored := edit.Old.Clone()
 			restored.Token = ""
 			undo = appendOnce(undo, endpoint.Edit{New: restored, Ownership: edit.Ownership})
 		}
 	}
 	return undo
+}
+
+// wouldBeOurs reports whether a set would have our ownership record if it were put back.
+func (v *zoneView) wouldBeOurs(set *endpoint.Record) bool {
+	if v.planner.Registry == nil {
+		return true
+	}
+	return slices.ContainsFunc(v.planner.OwnershipRecords(v.zone, set.Name), func(o OwnershipRecord) bool {
+		return o.Owner == v.planner.Registry.Owner() && o.SetIdentifier == set.SetIdentifier && o.owns(set)
+	})
 }
 
 // appendOnce appends edit, unless one of edits touches the same set.

@@ -21,3 +21,13 @@ func TestARecordThatIsPutBackKeepsItsOwnershipRecord(t *testing.T) {
 	}
 	assert.Equal(t, []endpoint.Edit{{New: old}}, planner.Undo(zone, "x.test", attempted, true))
 }
+
+func TestARecordIsNotPutBackWithoutItsOwnershipRecord(t *testing.T) {
+	planner := newPlanner(registry.Config{OwnerID: "us"})
+	zone := newZone(planner.Registry, "other.test A 10.0.0.9") // It has been restored from an older backup.
+	attempted := []endpoint.Edit{
+		{Old: &endpoint.Record{Name: "x.test", Type: "A", Values: []string{"10.0.0.1"}}},
+		{New: &endpoint.Record{Name: "x.test", Type: "CNAME", Values: []string{"lb.test"}}},
+	}
+	assert.Empty(t, planner.Undo(zone, "x.test", attempted, true))
+}
