@@ -83,9 +83,11 @@ func (w *world) put(ingresses ...ingress) {
 	require.NoError(w, group.Wait())
 }
 
-// remove deletes Ingresses.
+// remove deletes Ingresses. It leaves one without hosts behind, since the shared cluster has others:
+// the guard holds every deletion if --namespace passes no Ingress of a cluster that has some.
 func (w *world) remove(ids ...string) {
 	w.Helper()
+	w.put(ingress{ID: "shop/bystander"})
 	for _, id := range ids {
 		require.NoError(w, w.cluster.Delete(w.Context(), w.real(id)))
 	}
