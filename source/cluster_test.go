@@ -299,7 +299,7 @@ func TestOverlayKeepsTheLiveStatus(t *testing.T) {
 	write(t, file, manifest("edited", "new.test")+manifest("joins", "joins.test")+manifest("new", "brand.test"))
 
 	ingresses := fromConfig(c.Config, source.Options{Namespaces: list{"overlay"}, LabelFilter: "!off"})
-	r := record(t, must(ingresses.Overlay(list{file})))
+	r := record(t, must(ingresses.Overlay(source.OverlayOptions{Paths: list{file}})))
 	r.expect(
 		"found ingress/overlay/edited [old.test] [192.0.2.1]", "found ingress/overlay/kept [kept.test] [192.0.2.2]",
 		"seen ingress/overlay/edited [new.test] [192.0.2.1]", "seen ingress/overlay/joins [joins.test] [192.0.2.3]",
@@ -309,7 +309,7 @@ func TestOverlayKeepsTheLiveStatus(t *testing.T) {
 
 	for content, cause := range map[string]string{"a: [": "change.yaml", manifest("a", "a.test") + manifest("a", "b.test"): "twice"} {
 		require.NoError(t, os.WriteFile(file, []byte(content), 0o600))
-		_, err := ingresses.Overlay(list{file})
+		_, err := ingresses.Overlay(source.OverlayOptions{Paths: list{file}})
 		assert.ErrorContains(t, err, cause)
 	}
 }

@@ -28,13 +28,12 @@ func (o *Objects) Explain(ctx context.Context, query string) ([]Trace, error) {
 	var failures []error
 	for _, k := range o.kinds {
 		err := o.feed.each(ctx, o.inputOf[k], func(object metav1.Object, malformed error) {
-			if strings.Contains(query, "/") && k.isNamed(object, query) {
-				traces = append(traces, k.trace(object, malformed, findAndResolve))
-				return
-			}
-			trace := k.trace(object, malformed, find)
-			if slices.ContainsFunc(trace.Hosts, func(item Item) bool { return strings.EqualFold(item.Value, host) }) {
-				traces = append(traces, k.trace(object, malformed, findAndResolve))
+			misspelt := misspeltAnnotations(object.GetAnnotations(), k.prefixes)
+			isNamed := strings.Contains(query, "/") && k.isNamed(object, query)
+			if isNamed || mentions(k.trace(object, malformed, find), misspelt, host) {
+				trace := k.trace(object, malformed, findAndResolve)
+				trace.Misspelt = misspelt
+				traces = append(traces, trace)
 			}
 		})
 		if err != nil {
@@ -49,6 +48,12 @@ func (o *Objects) Explain(ctx context.Context, query string) ([]Trace, error) {
 	}
 	slices.SortStableFunc(traces, func(a, b Trace) int { return cmp.Compare(a.Resource, b.Resource) })
 	return traces, nil
+}
+
+// mentions reports whether an object has a host, or would have it but for a misspelt annotation.
+func mentions(trace Trace, misspelt []MisspeltAnnotation, host string) bool {
+	return slices.ContainsFunc(trace.Hosts, func(item Item) bool { return strings.EqualFold(item.Value, host) }) ||
+		slices.ContainsFunc(misspelt, func(annotation MisspeltAnnotation) bool { return annotation.lists(host) })
 }
 
 func (k *kind) isNamed(object metav1.Object, query string) bool {

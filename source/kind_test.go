@@ -186,7 +186,7 @@ func TestAChangedDependencyReachesJustItsReaders(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "change.yaml")
 	write(t, file, balancerText(ns, "three", "address: 192.0.2.4")+doorText(group, ns, "new", "host: new.test, via: three"))
 	assert.Equal(t, list{"seen door/reach/new [new.test] [192.0.2.4]", "seen door/reach/pool [one.pool.test pool.test] [192.0.2.1]", "synced"},
-		record(t, must(objects.Overlay(list{file}))).take(7)[4:])
+		record(t, must(objects.Overlay(source.OverlayOptions{Paths: list{file}}))).take(7)[4:])
 }
 
 func TestAKindThatCannotBeReadHoldsUpNoOtherAndStartsByItself(t *testing.T) {

@@ -45,8 +45,10 @@ func FromManifests(paths []string, opts Options) (*Objects, error) {
 type manifests struct {
 	// namespace is that of an object that names none.
 	namespace string
-	roots     []root
-	log       logrus.FieldLogger
+	// onDefaultNamespace, if set, is told of each such object.
+	onDefaultNamespace func(metav1.Object)
+	roots              []root
+	log                logrus.FieldLogger
 }
 
 // root is a path that the user named.
@@ -131,6 +133,7 @@ func (m *manifests) readAll(inputs []*input, visit func(*input, metav1.Object)) 
 		parser := manifestParser{namespace: m.namespace, inputs: inputs, visit: func(in *input, object metav1.Object) {
 			objects = append(objects, parsed{in, object})
 		}}
+		parser.onDefaultNamespace = m.onDefaultNamespace
 		data, err := m.content(path)
 		if err == nil {
 			err = parser.parse(data)

@@ -23,6 +23,8 @@ type manifestParser struct {
 	namespace string
 	inputs    []*input
 	visit     func(*input, metav1.Object)
+	// onDefaultNamespace, if set, is told of each object that names no namespace, before it is visited.
+	onDefaultNamespace func(metav1.Object)
 }
 
 // parse takes a YAML or JSON stream in UTF-8.
@@ -245,6 +247,9 @@ func (p manifestParser) decode(document []byte, h header, t *apiType, object met
 		object.SetNamespace("")
 	} else if object.GetNamespace() == "" {
 		object.SetNamespace(p.namespace)
+		if p.onDefaultNamespace != nil {
+			p.onDefaultNamespace(object)
+		}
 	}
 	switch {
 	case object.GetName() == "":

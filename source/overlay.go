@@ -2,48 +2,29 @@ package source
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// Overlay returns the objects as they would be once the manifests at paths were applied. The files
-// are read now, and all must parse. The Watcher, which is a [KindWatcher], tells of the present
-// objects first and then, as witnessed changes before it is synced, of what the manifests change.
-// An object that exists keeps its present status and age.
-func (o *Objects) Overlay(paths []string) (Watcher, error) {
-	files, err := newManifests(paths, o)
+// Overlay returns the objects as they would be once some manifests were applied. The files are read
+// now, and all must parse. The Watcher, which is a [KindWatcher], tells of the present objects first
+// and then, as witnessed changes before it is synced, of what the manifests change. An object that
+// exists keeps its present status and age.
+func (o *Objects) Overlay(opts OverlayOptions) (Watcher, error) {
+	objects, err := o.readOverlay(opts)
 	if err != nil {
 		return nil, err
 	}
-	wanted := map[*input]map[string]metav1.Object{}
-	var conflict error
-	problems := files.readAll(o.inputs, func(in *input, object metav1.Object) {
-		key := keyOf(object.GetNamespace(), object.GetName())
-		if wanted[in] == nil {
-			wanted[in] = map[string]metav1.Object{}
-		}
-		if other, found := wanted[in][key]; found && !equality.Semantic.DeepEqual(other, object) {
-			conflict = fmt.Errorf("the manifests define the %s %s twice, in different ways", in.api.kind, key)
-		}
-		wanted[in][key] = object
-	})
-	if err := errors.Join(append(problems, conflict)...); err != nil {
-		return nil, err
-	}
-	return &overlay{base: o, wanted: wanted}, nil
+	return &overlay{base: o, objects: objects}, nil
 }
 
 type overlay struct {
-	base *Objects
-	// wanted holds the objects of the manifests, by input and key.
-	wanted map[*input]map[string]metav1.Object
+	base    *Objects
+	objects overlaidObjects
 }
 
 func (o *overlay) Kinds() []string { return o.base.Kinds() }
@@ -55,27 +36,56 @@ func (o *overlay) Watch(ctx context.Context, update func(Update), synced func())
 func (o *overlay) WatchKinds(ctx context.Context, update func(Update), synced func(), status func(KindStatus)) error {
 	e := newEngine(o.base, receiver{update: update, synced: synced, status: status})
 	e.edits = &edits{byInput: map[*input]map[string]*change{}}
-	for in, wanted := range o.wanted {
-		// The engine keeps neither a status nor an object that a manifest would bring into a filter.
-		live := map[string]metav1.Object{}
-		err := o.base.feed.each(ctx, in, func(object metav1.Object, _ error) {
-			if key := keyOf(object.GetNamespace(), object.GetName()); wanted[key] != nil {
-				live[key] = object
-			}
-		})
+	for _, in := range o.base.inputs {
+		if len(o.objects[in]) == 0 {
+			continue
+		}
+		changes, err := o.changesTo(ctx, in)
 		if ctx.Err() != nil {
 			return nil //nolint:nilerr // The end of ctx is no failure of a Watcher.
 		}
-		// What cannot be read for good is reported by the engine, if it is needed at all.
-		if err != nil && !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err) {
+		if err != nil {
 			return err
 		}
-		e.edits.byInput[in] = map[string]*change{}
-		for key, manifest := range wanted {
-			e.edits.byInput[in][key] = &change{Key: key, New: in.reduce(applied(in, manifest, live[key]), nil), Witnessed: true}
-		}
+		e.edits.byInput[in] = changes
 	}
 	return e.run(ctx)
+}
+
+// changesTo returns, by key, what the manifests change in one input. It lists the input itself, since
+// the engine keeps neither a status nor an object that a manifest would bring into a filter.
+func (o *overlay) changesTo(ctx context.Context, in *input) (map[string]*change, error) {
+	objects := o.objects[in]
+	live := map[string]metav1.Object{}
+	namespacesByName := map[string][]string{}
+	err := o.base.feed.each(ctx, in, func(object metav1.Object, _ error) {
+		namespacesByName[object.GetName()] = append(namespacesByName[object.GetName()], object.GetNamespace())
+		key := keyOf(object.GetNamespace(), object.GetName())
+		if _, isOverlaid := objects[key]; isOverlaid {
+			live[key] = object
+		}
+	})
+	// What cannot be read for good is reported by the engine, if it is needed at all.
+	if err != nil && !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err) {
+		return nil, err
+	}
+
+	changes := map[string]*change{}
+	for _, key := range slices.Sorted(maps.Keys(objects)) {
+		object := objects[key]
+		if object.guessed && live[key] == nil {
+			if err := checkGuess(in, object.manifest, namespacesByName[object.manifest.GetName()]); err != nil {
+				return nil, err
+			}
+		}
+		switch {
+		case !object.removed:
+			changes[key] = &change{Key: key, New: in.reduce(applied(in, object.manifest, live[key]), nil), Witnessed: true}
+		case live[key] != nil:
+			changes[key] = &change{Key: key, Witnessed: true}
+		}
+	}
+	return changes, nil
 }
 
 // applied returns what the API server would make of manifest. live is nil if the object is new.

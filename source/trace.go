@@ -16,6 +16,8 @@ type Trace struct {
 	Hosts, Targets []Item
 	// Links are the steps from the object to its targets, for an object that depends on others.
 	Links []Link
+	// Misspelt are the annotations that seem to be meant for us and are not read. Only Explain sets them.
+	Misspelt []MisspeltAnnotation
 	// Claim is nil if the object is left out, or has neither a name nor anything to report.
 	Claim *endpoint.Claim
 }

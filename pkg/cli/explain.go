@@ -62,19 +62,19 @@ type explainer struct {
 }
 
 func (e *explainer) explainObject(ctx context.Context, loop *controller.Controller, q query) (*explanation, error) {
-	traces, err := e.app.source.Explain(ctx, q.text)
+	found, err := q.trace(ctx, e.app.source)
 	if err != nil {
 		return nil, err
 	}
-	if len(traces) == 0 {
+	if found == nil {
 		return nil, errors.New(q.noSuchObject())
 	}
-	trace := traces[0]
+	trace := *found
 	object := newExplainedObject(trace, func(source.Item) bool { return true })
-	object.Verdicts = objectVerdicts(trace)
+	names := claimedNames(trace, e.app.options.RecordTypes)
+	object.Verdicts = objectVerdicts(trace, names)
 	answer := &explanation{Objects: []explainedObject{object}, Names: []explainedName{}, query: q}
 
-	names := claimedNames(trace)
 	if len(names) == 0 {
 		return answer, nil
 	}

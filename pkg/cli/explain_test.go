@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -20,5 +21,15 @@ func TestExplainNamesTheWildcardThatAnswers(t *testing.T) {
 		} else {
 			assert.NotContains(t, got.stdout, "wildcard", name)
 		}
+	}
+}
+
+func TestExplainPointsOutAMisspeltAnnotation(t *testing.T) {
+	text := strings.Replace(manifest("shop/cart", "192.0.2.10", "cart.example.com"), "metadata:\n",
+		"metadata:\n  annotations: {external-dns.alpha.kubernetes.io/hostnmae: 'www.example.com, Pay.example.com.'}\n", 1)
+	flags := with("--manifests=" + writeFile(t, "cluster.yaml", text))
+	for _, query := range []string{"ingress/shop/cart", "cart.example.com", "pay.example.com"} {
+		assert.Contains(t, execute(t, nil, append([]string{"explain", query}, flags...)...).stdout,
+			"external-dns.alpha.kubernetes.io/hostnmae is not read; did you mean external-dns.alpha.kubernetes.io/hostname?", query)
 	}
 }

@@ -23,6 +23,9 @@ type explainedObject struct {
 	Resource string       `json:"resource"`
 	Names    []tracedItem `json:"names"`
 	Targets  []tracedItem `json:"targets"`
+	// Links are the steps from the object to its targets, if it depends on other objects.
+	Links    []tracedLink         `json:"links,omitempty"`
+	Misspelt []misspeltAnnotation `json:"misspelt,omitempty"`
 	// LeftOut is why the whole object is not read.
 	LeftOut  string    `json:"leftOut,omitempty"`
 	Verdicts []verdict `json:"verdicts,omitempty"`
@@ -33,6 +36,16 @@ type tracedItem struct {
 	Value   string `json:"value"`
 	From    string `json:"from"`
 	LeftOut string `json:"leftOut,omitempty"`
+}
+
+type tracedLink struct {
+	To     string `json:"to"`
+	Broken string `json:"broken,omitempty"`
+}
+
+type misspeltAnnotation struct {
+	Key   string `json:"key"`
+	Meant string `json:"meant,omitempty"`
 }
 
 type explainedName struct {
@@ -90,6 +103,12 @@ func newExplainedObject(trace source.Trace, show func(source.Item) bool) explain
 	for _, target := range trace.Targets {
 		object.Targets = append(object.Targets, tracedItem{Value: target.Value, From: target.Field, LeftOut: target.Dropped})
 	}
+	for _, link := range trace.Links {
+		object.Links = append(object.Links, tracedLink{To: link.To, Broken: link.Broken})
+	}
+	for _, annotation := range trace.Misspelt {
+		object.Misspelt = append(object.Misspelt, misspeltAnnotation{Key: annotation.Key, Meant: annotation.Meant})
+	}
 	return object
 }
 
@@ -113,9 +132,9 @@ func invalidName(q query) explainedName {
 	return explainedName{Name: q.text, Zones: []explainedZone{}, Verdicts: []verdict{v}}
 }
 
-// objectVerdicts returns the verdicts on the parts of an object that were left out and, if it asks
-// for no name at all, the reason for that.
-func objectVerdicts(trace source.Trace) []verdict {
+// objectVerdicts returns the verdicts on the parts of an object that were left out and, if names,
+// which are those that it asks for, is empty, the reason for that.
+func objectVerdicts(trace source.Trace, names []string) []verdict {
 	var verdicts []verdict
 	add := func(s state, message string) {
 		verdicts = append(verdicts, verdict{State: s, Resource: trace.Resource, Message: message})
@@ -130,7 +149,7 @@ func objectVerdicts(trace source.Trace) []verdict {
 		}
 	}
 	switch {
-	case len(claimedNames(trace)) > 0:
+	case len(names) > 0:
 	case trace.Claim != nil && trace.Claim.Problem != "":
 		add(state(controller.ReasonInvalid), trace.Claim.Problem)
 	case len(trace.Hosts) == 0 && trace.Dropped == "":
@@ -174,7 +193,7 @@ func nameVerdicts(name *controller.Inspection, resource string, mentioned bool) 
 	switch {
 	case len(name.Claimants) > 0:
 	case mentioned:
-		add(verdict{State: stateFiltered, Message: "each object that mentions the name is left out"})
+		add(verdict{State: stateFiltered, Message: "no object that mentions the name gets to ask for it"})
 	default:
 		add(verdict{State: stateUnclaimed, Message: "no object asks for the name"})
 	}

@@ -41,11 +41,25 @@ func (o explainedObject) writeText(out *page, indent string) {
 	for _, name := range o.Names {
 		name.writeText(out, indent+"name    ")
 	}
+	for _, link := range o.Links {
+		if link.Broken == "" {
+			out.line(plain, "%svia     %s", indent, link.To)
+		} else {
+			out.line(yellow, "%svia     %s, which leads nowhere: %s", indent, link.To, link.Broken)
+		}
+	}
 	for _, target := range o.Targets {
 		target.writeText(out, indent+"target  ")
 	}
 	if len(o.Targets) == 0 {
 		out.line(plain, "%starget  none", indent)
+	}
+	for _, annotation := range o.Misspelt {
+		if annotation.Meant == "" {
+			out.line(yellow, "%sThe annotation %s is not one that is read", indent, annotation.Key)
+		} else {
+			out.line(yellow, "%sThe annotation %s is not read; did you mean %s?", indent, annotation.Key, annotation.Meant)
+		}
 	}
 	if o.LeftOut != "" {
 		out.line(yellow, "%sThe whole object is left out: %s", indent, o.LeftOut)

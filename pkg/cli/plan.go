@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 	"github.com/hostmaster-dns/hostmaster/pkg/controller"
 	"github.com/hostmaster-dns/hostmaster/pkg/plan"
 	"github.com/hostmaster-dns/hostmaster/source"
@@ -22,14 +24,18 @@ const (
 // planCommand is "run --once --dry-run" with output for people and pipelines.
 type planCommand struct {
 	operator
-	with                     []string
+	overlay                  source.OverlayOptions
 	detailed, failOnProblems bool
 }
 
 func (c *planCommand) bind(f *flagSet) {
 	s := f.Section("Flags of plan")
 	s.Flag("with", "Lay the objects of this file or folder over the cluster's. Each keeps the status that it has there.").
-		PlaceHolder("PATH").StringsVar(&c.with)
+		PlaceHolder("PATH").StringsVar(&c.overlay.Paths)
+	s.Flag("with-old", "The manifests as they were. An object that is in these and not in --with counts as deleted.").
+		PlaceHolder("PATH").StringsVar(&c.overlay.OldPaths)
+	s.Flag("with-namespace", "The namespace of those manifests that name none, in place of that of the kubeconfig's context.").
+		PlaceHolder("NAME").StringVar(&c.overlay.Namespace)
 	s.Flag("detailed-exitcode", "Exit with status 2 if there are changes.").BoolVar(&c.detailed)
 	s.Flag("fail-on-problems", "Exit with status 3 if a name will not be published, or deletions are held.").BoolVar(&c.failOnProblems)
 	c.operator.bind(s, outputMarkdown)
@@ -40,9 +46,10 @@ func (c *planCommand) run(ctx context.Context, p *process) error {
 	if err != nil {
 		return err
 	}
+	overlayFlags := option.Flags{"Namespace": "--with-namespace", "OldPaths": "--with-old"}
 	from, err := c.watcher(a)
 	if err != nil {
-		return err
+		return overlayFlags.Reword(err)
 	}
 	var changes, problems []controller.Report
 	var frozen map[string]int
@@ -61,7 +68,7 @@ func (c *planCommand) run(ctx context.Context, p *process) error {
 	// The preview itself shows held deletions, and what made it incomplete.
 	isShown := preview.Incomplete || errors.Is(err, controller.ErrDeletionsHeld)
 	if errors.Is(err, errInterrupted) || err != nil && !isShown {
-		return err
+		return overlayFlags.Reword(err)
 	}
 
 	if c.output == outputMarkdown {
@@ -87,10 +94,15 @@ func (c *planCommand) run(ctx context.Context, p *process) error {
 
 // watcher returns the objects to plan for.
 func (c *planCommand) watcher(a *app) (source.Watcher, error) {
-	if len(c.with) == 0 {
+	if len(c.overlay.Paths)+len(c.overlay.OldPaths) == 0 {
 		return a.source, nil
 	}
-	return a.source.Overlay(c.with)
+	options := c.overlay
+	options.Namespace = strings.TrimSpace(options.Namespace)
+	if a.cluster != nil {
+		options.LikelyNamespace = a.cluster.Namespace
+	}
+	return a.source.Overlay(options)
 }
 
 // countFailing counts the problems that --fail-on-problems is about. An object that only the
@@ -98,7 +110,7 @@ func (c *planCommand) watcher(a *app) (source.Watcher, error) {
 func (c *planCommand) countFailing(problems []controller.Report) int {
 	failing := 0
 	for _, report := range problems {
-		notCreatedYet := report.Problem.Reason == plan.ReasonNoAddress && len(c.with) > 0 && report.UID == ""
+		notCreatedYet := report.Problem.Reason == plan.ReasonNoAddress && len(c.overlay.Paths) > 0 && report.UID == ""
 		if !notCreatedYet {
 			failing++
 		}

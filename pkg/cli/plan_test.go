@@ -154,3 +154,36 @@ func TestDomainOwnerFencesTenants(t *testing.T) {
 		"cart.shop.example.com 300 A 192.0.2.10", "posts.example.com 300 A 192.0.2.20",
 	}, s.addresses())
 }
+
+func TestPlanDoesNotGuessTheNamespaceOfAnObjectThatExistsElsewhere(t *testing.T) {
+	s := newSite(t, manifest("shop/cart", "192.0.2.10", "cart.example.com"))
+	s.expect(0, "--once")
+	renamed := " --with=" + writeFile(t, "helm.yaml", manifest("/cart", "", "basket.example.com"))
+	s.expect(1, "plan"+renamed, "the Ingress cart is ambiguous", "means default here, but it exists only in shop", "--with-namespace")
+	for _, flag := range []string{"--with-namespace=shop", "--namespace=shop"} {
+		s.expect(0, "plan "+flag+renamed, "- cart.example.com 300 A 192.0.2.10", "+ basket.example.com 300 A 192.0.2.10")
+	}
+	s.expect(0, "plan --with-namespace=staging"+renamed, "basket.example.com (ingress/staging/cart)", "0 to delete")
+	s.expect(1, "plan --with-namespace=Shop"+renamed, "--with-namespace must be")
+
+	added := " --with=" + writeFile(t, "helm.yaml", manifest("/new", "", "new.example.com"))
+	s.expect(0, "plan"+added, "new.example.com (ingress/default/new)")
+	s.expect(1, "plan --namespace=shop,blog"+added, "would not be read there")
+}
+
+func TestPlanShowsWhatTheOldManifestsLose(t *testing.T) {
+	many := []string{"p1.example.com", "p2.example.com", "p3.example.com", "p4.example.com", "p5.example.com"}
+	s := newSite(t, manifest("shop/cart", "192.0.2.10", "cart.example.com")+manifest("shop/pay", "192.0.2.10", many...)+
+		manifest("blog/posts", "192.0.2.20", "posts.example.com"))
+	s.expect(0, "--once")
+	cart := manifest("shop/cart", "", "cart.example.com")
+	old := " --with-old=" + writeFile(t, "old.yaml", cart+manifest("shop/pay", "", many...)+manifest("shop/never-applied", "", "posts.example.com"))
+
+	// The controller will see the object go, so the guard holds nothing.
+	s.expect(2, "plan --detailed-exitcode --fail-on-problems --with="+writeFile(t, "new.yaml", cart)+old,
+		"delete p1.example.com (ingress/shop/pay)", "Plan: 0 to create, 0 to update, 5 to delete.")
+	s.expect(0, "plan"+old, "6 to delete.")
+	s.expect(0, "plan --with="+s.file+old, "No changes.")
+	s.expect(1, "plan --with-old="+writeFile(t, "old.yaml", manifest("/pay", "", many...)), "ambiguous")
+	s.expect(1, "plan --with-old=missing.yaml", "--with-old: ", "missing.yaml")
+}

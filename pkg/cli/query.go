@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"net/url"
 	"slices"
@@ -37,19 +38,34 @@ func parseQuery(command, text string) (query, error) {
 	return query{text: name}, nil
 }
 
+// trace returns the trace of the object that the query names, or nil if there is none.
+func (q query) trace(ctx context.Context, objects *source.Objects) (*source.Trace, error) {
+	traces, err := objects.Explain(ctx, q.text)
+	if err != nil || len(traces) == 0 {
+		return nil, err
+	}
+	if len(traces) > 1 {
+		return nil, fmt.Errorf("%s could be %s or %s; give its kind too", q.text, traces[0].Resource, traces[1].Resource)
+	}
+	return &traces[0], nil
+}
+
 // noSuchObject is the text for a query about an object that was not found.
 func (q query) noSuchObject() string {
 	return fmt.Sprintf("there is no object %s among the kinds that --source reads, or none that these credentials may list", q.text)
 }
 
-// claimedNames returns all the names that a traced object asks for, in order.
-func claimedNames(trace source.Trace) []string {
+// claimedNames returns the names that a traced object asks for, in order. Like the controller, it
+// leaves out an optional record set whose type is not among the managed ones.
+func claimedNames(trace source.Trace, managedTypes []string) []string {
 	if trace.Claim == nil {
 		return nil
 	}
 	names := slices.Clone(trace.Claim.Names)
 	for _, record := range trace.Claim.Records {
-		names = append(names, record.Name)
+		if !record.Optional || slices.Contains(managedTypes, record.Type) {
+			names = append(names, record.Name)
+		}
 	}
 	slices.Sort(names)
 	return slices.Compact(names)

@@ -106,16 +106,16 @@ func checkPublished(ctx context.Context, a *app, q query) (*waitResult, error) {
 	names := []string{q.text}
 	resource := ""
 	if q.isObject {
-		traces, err := a.source.Explain(ctx, q.text)
+		trace, err := q.trace(ctx, a.source)
 		if err != nil {
 			return nil, err
 		}
-		if len(traces) == 0 {
+		if trace == nil {
 			return waitingFor(q, stateUnclaimed, q.noSuchObject()), nil
 		}
-		resource = traces[0].Resource
-		names = claimedNames(traces[0])
-		for _, v := range objectVerdicts(traces[0]) {
+		resource = trace.Resource
+		names = claimedNames(*trace, a.options.RecordTypes)
+		for _, v := range objectVerdicts(*trace, names) {
 			if v.State != state(controller.ReasonIgnored) {
 				outcome.Names = append(outcome.Names, nameVerdict{verdict: v})
 			}

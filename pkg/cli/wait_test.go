@@ -58,3 +58,27 @@ func TestWaitEndsWhenTheNameIsPublishedOrTheTimeIsUp(t *testing.T) {
 	s.expect(0, "--once")
 	assert.Zero(t, (<-waited).status)
 }
+
+func TestWaitPassesOverAnOptionalSetOfAnUnmanagedType(t *testing.T) {
+	s := newSite(t, `
+apiVersion: v1
+kind: Service
+metadata:
+  name: game
+  namespace: shop
+  annotations: {external-dns.kubernetes.io/hostname: game.example.com}
+spec:
+  type: NodePort
+  ports: [{port: 80, nodePort: 30080, protocol: TCP}]
+---
+apiVersion: v1
+kind: Node
+metadata: {name: worker}
+status:
+  addresses: [{type: ExternalIP, address: 192.0.2.50}]
+`)
+	s.expect(0, "--once --source=service,node --domain-filter=example.com")
+	s.expect(0, "wait service/shop/game --timeout=0s --source=service", "game.example.com (service/shop/game): Published")
+	s.expect(1, "wait service/shop/game --timeout=0s --source=service --managed-record-types=A,SRV", "_game._tcp.game.example.com")
+	s.expect(0, "list --source=service", "192.0.2.50", "service/shop/game")
+}

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/test/fake/plugin"
@@ -245,4 +246,29 @@ func TestWaitFollowsADeployment(t *testing.T) {
 	w.put(web("shop/cart", "cart.example.com cart.example.org", "192.0.2.10"))
 	waiting.exits(0).says("cart.example.org", "Published")
 	w.want("cart.example.com A 192.0.2.10", "cart.example.org A 192.0.2.10")
+}
+
+// Helm writes no namespace, and pipes its output.
+func TestPlanTakesTheNamespaceOfTheContext(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, startBIND(t))
+	w.put(web("shop/cart", "cart.example.com", "192.0.2.10"))
+	w.sync()
+	object := web("shop/cart", "basket.example.com", "").Object()
+	object.Namespace = ""
+	manifest, err := json.Marshal(object)
+	require.NoError(t, err)
+	plan := func(flags ...string) *process {
+		script := `printf %s "$0" | "$@" --with=/dev/stdin`
+		args := append([]string{"-c", script, string(manifest), binary(t), "plan"}, mapped(withFlags(w.flags, flags...), w.real)...)
+		return launchProgram(t, "bash", args...)
+	}
+	plan().exits(1).says("the Ingress cart is ambiguous", "--with-namespace")
+
+	kubeconfig, err := clientcmd.LoadFromFile(w.cluster.Kubeconfig)
+	require.NoError(t, err)
+	kubeconfig.Contexts[kubeconfig.CurrentContext].Namespace = w.real("shop")
+	path := filepath.Join(t.TempDir(), "kubeconfig")
+	require.NoError(t, clientcmd.WriteToFile(*kubeconfig, path))
+	plan("--kubeconfig=" + path).exits(0).says("- cart.example.com 300 A 192.0.2.10").says("+ basket.example.com 300 A 192.0.2.10")
 }
