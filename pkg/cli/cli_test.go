@@ -95,7 +95,7 @@ func TestBadInputStopsTheStartWithOneLine(t *testing.T) {
 		"--txt-prefix=a.;--txt-suffix=-b":         "give --txt-prefix or --txt-suffix, not both",
 		"--txt-encrypt-enabled":                   "--txt-encrypt-enabled needs an AES key in --txt-encrypt-aes-key",
 		"--managed-record-types=AAA":              `--managed-record-types: "AAA" is not a record type`,
-		"--managed-record-types=TLSA":             "nothing could be published",
+		"--exclude-record-types=A,AAAA,CNAME":     "nothing could be published",
 		"--source=crd;--crd-source-apiversion=v1": "--crd-source-apiversion",
 		"--create-ptr":                            "--create-ptr needs --managed-record-types=PTR",
 		"--metrics-address=7979":                  "--metrics-address is an address to listen on",

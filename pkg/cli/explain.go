@@ -41,6 +41,9 @@ func (c *explainCommand) run(ctx context.Context, p *process) error {
 		} else {
 			answer, err = e.explainName(ctx, loop, q)
 		}
+		if err == nil {
+			answer.addUnreadKinds(loop.Problems())
+		}
 		return err
 	})
 	if err != nil {

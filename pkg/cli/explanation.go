@@ -15,7 +15,17 @@ type explanation struct {
 	// Objects are the one that was asked about, or those that mention the name.
 	Objects []explainedObject `json:"objects"`
 	Names   []explainedName   `json:"names"`
-	query   query
+	// UnreadKinds has a verdict for each kind that cannot be read, and so may hide other claimants.
+	UnreadKinds []verdict `json:"unreadKinds,omitempty"`
+	query       query
+}
+
+func (e *explanation) addUnreadKinds(problems []controller.Report) {
+	for _, report := range problems {
+		if report.Problem.Reason == controller.ReasonSourceUnavailable {
+			e.UnreadKinds = append(e.UnreadKinds, verdictOfProblem(report.Problem))
+		}
+	}
 }
 
 // explainedObject shows how one object was read.

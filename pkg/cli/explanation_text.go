@@ -11,6 +11,7 @@ func (e *explanation) writeText(out *page) {
 	} else {
 		e.writeAboutName(out)
 	}
+	writeVerdicts(out, e.UnreadKinds, false)
 }
 
 func (e *explanation) writeAboutObject(out *page) {

@@ -298,7 +298,7 @@ func TestAnOverlayKeepsWhatTheServerAllocated(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "edit.yaml")
 	require.NoError(t, os.WriteFile(path, []byte(web(named, "type: NodePort, ports: [{port: 1}]", "")), 0o600))
 	options := source.Options{FQDNTargetTemplates: list{"in.test:{{.Spec.ClusterIP}}"}, CombineFQDNAnnotation: true}
-	edited, err := coretest.Open(t, withKind(t, options, service.Options{}), live).Overlay(list{path})
+	edited, err := coretest.Open(t, withKind(t, options, service.Options{}), live).Overlay(source.OverlayOptions{Paths: list{path}})
 	require.NoError(t, err)
 	assert.ElementsMatch(t, list{"a.test A 192.0.2.1", "in.test A 198.18.0.1", "_web._tcp.a.test SRV 0 50 30001 a.test"},
 		coretest.Lines(coretest.Claims(t, edited)["service/default/web"]))

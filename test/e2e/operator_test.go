@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -17,6 +18,7 @@ import (
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/test/fake/plugin"
 	"github.com/hostmaster-dns/hostmaster/test/lab"
+	"github.com/hostmaster-dns/hostmaster/test/lab/apiserver"
 )
 
 // planned returns what the zones would hold once the output of plan were carried out by hand.
@@ -124,7 +126,8 @@ func TestAdopt(t *testing.T) {
 func TestExplainGivesEveryReason(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t, startBIND(t))
-	w.plant("hand.example.com 300 A 192.0.2.200", "mail.example.com 300 MX 10 mx.example.net.", "sub.example.com 300 NS ns.example.net.")
+	w.plant("hand.example.com 300 A 192.0.2.200", "mail.example.com 300 MX 10 mx.example.net.", "sub.example.com 300 NS ns.example.net.",
+		withTTL(300, mark("a-stray.example.com", "shop/cart")))
 	for name, owner := range map[string]string{
 		"theirs": "green ingress/shop/cart", "service": "e2e service/default/web", "good": "e2e ingress/shop/cart",
 		"shared": "default ingress/shop/gone",
@@ -144,7 +147,10 @@ func TestExplainGivesEveryReason(t *testing.T) {
 		labelled(classed(web("blog/inner", "inner.example.com", "192.0.2.20"), "inner"), "tier", "inner"),
 	)
 	declining := strings.Join(startPlugin(t, plugin.Habits{Declines: "new.example.com"}).Flags(), " ")
-	covered := []string{"Refused", "Contested"} // by TestExplainGivesWhatTheControllerMet
+	onlyIngresses, err := w.cluster.ServiceAccount(t.Context(), w.real("shop"), "reader", apiserver.ReadIngresses(""))
+	require.NoError(t, err)
+	// TestExplainGivesWhatTheControllerMet has the first two. No Ingress asks for a type that a zone cannot carry.
+	covered := []string{"Refused", "Contested", "UnsupportedType"}
 	for _, c := range []struct{ args, verdict, detail string }{
 		{"good.example.com", "Published", "spec.rules[].host"},
 		{"new.example.com", "Pending", "+ new.example.com 300 A 192.0.2.10"},
@@ -168,6 +174,9 @@ func TestExplainGivesEveryReason(t *testing.T) {
 		{"broken.example.com", "Invalid", "192.0.2.256"},
 		{"a..example.com", "InvalidName", "ingress/blog/typo"},
 		{"typo.example.com", "Ignored", `"soon"`},
+		{"new.example.com --domain-owner=example.com=other", "NotPermitted", "--domain-owner"},
+		{"stray.example.com", "Stray", "ingress/shop/cart"},
+		{"good.example.com --source=ingress,service --kubeconfig=" + onlyIngresses.Kubeconfig, "SourceUnavailable", "service"},
 		{"cart.example.net", "NoZone", "ingress/shop/cart"},
 		{"new.example.com --rfc2136-tsig-keyname=unknown", "ZoneUnavailable", "example.com"},
 		{"new.example.com " + declining, "Declined", "the provider leaves the name out"},
@@ -271,4 +280,36 @@ func TestPlanTakesTheNamespaceOfTheContext(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "kubeconfig")
 	require.NoError(t, clientcmd.WriteToFile(*kubeconfig, path))
 	plan("--kubeconfig=" + path).exits(0).says("- cart.example.com 300 A 192.0.2.10").says("+ basket.example.com 300 A 192.0.2.10")
+}
+
+// The script is the one in docs/commands.md. A function stands in for GitHub's client.
+func TestTheRecipeForCI(t *testing.T) {
+	t.Parallel()
+	page, err := os.ReadFile("../../docs/commands.md")
+	require.NoError(t, err)
+	recipe := regexp.MustCompile("(?s)### In CI.*?```sh\n(.*?)```").FindSubmatch(page)
+	require.NotNil(t, recipe)
+
+	w := newWorld(t, startBIND(t, "hand.example.com 300 A 192.0.2.200"))
+	w.put(web("shop/cart", "cart.example.com", "192.0.2.10"), web("shop/pay", "pay.example.com", "192.0.2.10"))
+	w.sync()
+	manifest := func(id, hosts string) string {
+		text, err := json.Marshal(web(w.real(id), hosts, "").Object())
+		require.NoError(t, err)
+		return string(text)
+	}
+	// The pull request removes shop/pay, and gives shop/cart these hosts.
+	pullRequest := func(hosts string) *process {
+		const checkout = `cd "$HOME" && mkdir apps && git init --quiet
+			echo "$CART" > apps/cart.json && echo "$PAY" > apps/pay.json && echo "$ARGS" > prod.args
+			git add apps && BASE=$(git write-tree) && rm apps/pay.json && echo "$NEW_CART" > apps/cart.json
+			hostmaster() { "$BINARY" "$@"; }
+			gh() { sed 's/^/comment: /' "$4"; }
+			`
+		return launchProgram(t, "bash", "-ec", checkout+string(recipe[1]), "BINARY="+binary(t),
+			"ARGS="+strings.Join(mapped(w.flags, w.real), "\n"), "CART="+manifest("shop/cart", "cart.example.com"),
+			"PAY="+manifest("shop/pay", "pay.example.com"), "NEW_CART="+manifest("shop/cart", hosts))
+	}
+	pullRequest("cart.example.com").exits(0).says("comment: - pay.example.com 300 A 192.0.2.10")
+	pullRequest("cart.example.com hand.example.com").exits(3).says("comment: ! NotOwned")
 }
