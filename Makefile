@@ -13,7 +13,8 @@ run: build
 	@echo "Ask from another terminal:  dig @127.0.0.1 -p $(DNS_PORT) +short shop.example.com"
 	@echo "Edit a file in examples/ and ask again. Ctrl-C stops."
 	@echo
-	@bin/hostmaster --manifests=examples --source=ingress --source=service --txt-owner-id=example --metrics-address=0 \
+	@bin/hostmaster --manifests=examples --source=ingress --source=service --source=gateway-httproute \
+		--txt-owner-id=example --metrics-address=0 \
 		--provider=inmemory --inmemory-zone=example.com --serve-dns=127.0.0.1:$(DNS_PORT)
 
 ## test: all tests; they find or install the servers that they need

@@ -36,9 +36,9 @@ type Claim struct {
 	// claim's own SetIdentifier.
 	Records []ClaimedRecord
 
-	// UnknownNames are patterns for the further names that the object takes from something that is
-	// missing, as a route does from its Gateway. Those that it had count as having lost their address.
-	// A pattern is a wildcard name, which stands for all names below its domain, or "*" for any name.
+	// UnknownNames are patterns for the further names that the object may have had from something that
+	// is now missing or closed to it, as a route has from its Gateway. Those that it did have count as
+	// having lost their address. A pattern is a name, a wildcard for all names below it, or "*" for any.
 	UnknownNames []string
 	// WhyNoAddress says why some of its names have no targets, and what to do about it. It may be empty.
 	WhyNoAddress string
@@ -131,7 +131,8 @@ func (c *Claim) Namespace() string { return NamespaceOf(c.Resource) }
 // MayWant reports whether one of the claim's UnknownNames stands for name. The claim may be nil.
 func (c *Claim) MayWant(name string) bool {
 	return c != nil && slices.ContainsFunc(c.UnknownNames, func(pattern string) bool {
-		return strings.HasSuffix(name, strings.TrimPrefix(pattern, "*"))
+		suffix, isWildcard := strings.CutPrefix(pattern, "*")
+		return name == pattern || isWildcard && strings.HasSuffix(name, suffix)
 	})
 }
 

@@ -10,8 +10,8 @@ import (
 // maxCauses bounds what [Reading.WhyNoAddress] puts into one Event.
 const maxCauses = 3
 
-// WantUnknown says that the object takes further names from something that is missing, so that those
-// that it had have lost their address. The pattern is a canonical wildcard name, or "*" for any name.
+// WantUnknown says that whichever names the object had within a pattern have lost their address, and
+// asks for no others. The pattern is a canonical name, which may be a wildcard, or "*" for any name.
 func (r *Reading) WantUnknown(pattern string) {
 	r.claim.UnknownNames = append(r.claim.UnknownNames, pattern)
 }

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -84,9 +85,11 @@ func (h *routeHosts) uncovered() []source.Item {
 	return hosts
 }
 
-// distinct returns the first host of each name, in order of name. A Gateway often has an HTTP and an
-// HTTPS listener for the same hosts.
+// distinct returns one host of each name, in order of name, and prefers one that is not left out. A
+// Gateway often has an HTTP and an HTTPS listener for the same hosts.
 func distinct(hosts []source.Item) []source.Item {
-	slices.SortStableFunc(hosts, func(a, b source.Item) int { return strings.Compare(a.Value, b.Value) })
+	slices.SortStableFunc(hosts, func(a, b source.Item) int {
+		return cmp.Or(cmp.Compare(a.Value, b.Value), cmp.Compare(a.Dropped, b.Dropped))
+	})
 	return slices.CompactFunc(hosts, func(a, b source.Item) bool { return a.Value == b.Value })
 }

@@ -160,10 +160,22 @@ func (r *routeReading) attach(ref reference, p *parent) (served, waiting []sourc
 			served = append(served, shared...)
 		} else {
 			r.fail(l.title, why)
-			waiting = append(waiting, shared...)
+			waiting = append(waiting, r.withoutHostOf(l, shared)...)
 		}
 	}
 	return served, waiting
+}
+
+// withoutHostOf leaves out the host of a listener that does not admit the route. On a shared Gateway
+// it is likely another tenant's, so the route has a stake in it only if it had its records.
+func (r *routeReading) withoutHostOf(l *listener, hosts []source.Item) []source.Item {
+	for i, host := range hosts {
+		if host == l.host {
+			hosts[i].Dropped = "the listener does not admit the route"
+			r.WantUnknown(host.Value)
+		}
+	}
+	return hosts
 }
 
 // listenersFor returns the listeners that a reference means, and that take this kind of route.

@@ -138,7 +138,12 @@ func TestAttachment(t *testing.T) {
 		"a listed kind":   {objects: objects(edge("allowedRoutes: {kinds: [{kind: HTTPRoute}]}"), web("a.test")), want: ok},
 		"another group's": {objects: objects(edge("allowedRoutes: {kinds: [{group: x.test, kind: HTTPRoute}]}"), web("a.test")), want: lost, why: "allowedRoutes.kinds"},
 
-		"same namespace":   {objects: objects(gatewayAt("edge/edge", "192.0.2.1", ""), across), want: lost, why: "namespace shop is not allowed (only edge is)"},
+		"same namespace": {objects: objects(gatewayAt("edge/edge", "192.0.2.1", ""), across), want: lost, why: "namespace shop is not allowed (only edge is)"},
+		"another tenant's listener": {
+			objects: objects(httpRoute("shop/web", "", "namespace: edge, name: edge"), gatewayAt("edge/edge", "192.0.2.1",
+				"hostname: b.test}, {name: open, protocol: HTTP, hostname: a.test, allowedRoutes: {namespaces: {from: All}}")),
+			want: "a.test=192.0.2.1 ?b.test", why: "b.test: the listener does not admit the route",
+		},
 		"all namespaces":   {objects: objects(gatewayAt("edge/edge", "192.0.2.1", "allowedRoutes: {namespaces: {from: All}}"), across), shared: source.Options{Namespaces: []string{"shop"}}, want: ok},
 		"selected":         {objects: objects(selecting("{matchLabels: {a: b}}"), across, namespace("shop", "a: b")), want: ok},
 		"not selected":     {objects: objects(selecting("{matchLabels: {a: b}}"), across, namespace("shop", "a: c")), want: lost, why: "do not match"},
@@ -179,7 +184,7 @@ func TestListenerSets(t *testing.T) {
 		},
 		"not allowed":      {options: on, objects: objects(closed, set, route), want: "a.test=", why: "allowedListeners"},
 		"not accepted":     {options: on, objects: objects(open, strings.Replace(set, "True", "False", 1), route), want: "a.test=", why: "ListenerSet shop/own: it is not accepted"},
-		"listener refused": {options: on, objects: objects(open, strings.Replace(set, "name: a, cond", "name: b, cond", 1), route), want: "a.test=", why: "listener a of"},
+		"listener refused": {options: on, objects: objects(open, strings.Replace(set, "name: a, cond", "name: b, cond", 1), route), want: "?a.test", why: "listener a of"},
 		"no Gateway":       {options: on, objects: objects(set, route), want: "a.test=", why: "Gateway edge/edge: it does not exist"},
 		"no set":           {options: on, objects: objects(open, route), want: "?*", why: "ListenerSet shop/own: it does not exist"},
 		"Gateway left out": {options: gateway.Options{ListenerSets: true, Name: "other"}, objects: objects(open, set, route), want: "none", why: "--gateway-name"},

@@ -55,6 +55,8 @@ func TestEndpointsKeepAListenersName(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := newCluster(t, gateway.Options{}, source.Options{}, edge("hostname: a.test"), web(""))
 		src := must(source.NewSource(t.Context(), c.objects, source.Options{}))
+		c.edit(edge("hostname: a.test, allowedRoutes: {namespaces: {from: Selector}}"))
+		assert.Len(t, must(src.Endpoints(t.Context())), 1)
 		c.remove(edge(""))
 		assert.Len(t, must(src.Endpoints(t.Context())), 1)
 		time.Sleep(time.Hour)

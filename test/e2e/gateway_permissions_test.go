@@ -64,14 +64,14 @@ func routesInstalledLate(w routeWorld, channel string) {
 	w.plant("www.example.com 300 A 192.0.2.7", withTTL(300, markOf("e2e", "a-www.example.com", "httproute/shop/web")))
 	w.idle(1).says("httproutes.gateway.networking.k8s.io", "install its CRD")
 	w.use(append(routeSources(), "--source=ingress")...)
-	w.once(1).says("httproutes.gateway.networking.k8s.io", "udproutes.gateway.networking.k8s.io", "install its CRD")
+	w.once(1).says("httproutes.gateway.networking.k8s.io", "install its CRD").says("udproutes.gateway.networking.k8s.io")
 	w.want(ingressRecord, routeRecord)
 
 	// The route is there before the controller can see it, or its record would be rightly deleted.
 	require.NoError(w, gatewaylab.Install(w.Context(), w.cluster, channel, "httproutes"))
 	w.applyRoutes(gatewaylab.Route("HTTPRoute", "shop/web", "name: edge", "www.example.com"))
 	w.idle(1).says("gateways.gateway.networking.k8s.io", "install its CRD")
-	p := w.start().says("gateways.gateway.networking.k8s.io", "grpcroutes.gateway.networking.k8s.io")
+	p := w.start().says("gateways.gateway.networking.k8s.io").says("grpcroutes.gateway.networking.k8s.io")
 	require.NoError(w, gatewaylab.Install(w.Context(), w.cluster, channel, append(routeResources()[1:], "gateways", "listenersets")...))
 	w.applyRoutes(
 		gatewaylab.Gateway("shop/edge", `listeners: [{name: http, port: 80, protocol: HTTP},

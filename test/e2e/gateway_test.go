@@ -136,7 +136,7 @@ func routesAreHeldUnderAWrongFilter(w routeWorld) {
 	for _, typo := range []string{"--gateway-name=egde", "--gateway-namespace=shpo", "--gateway-label-filter=dns=pubilc"} {
 		w.idle(1, typo).says("DeletionHeld")
 	}
-	w.once(1, "--gateway-name=shop/edge").says("--gateway-name", "--gateway-namespace")
+	w.once(1, "--gateway-name=shop/edge").says("--gateway-name:", "--gateway-namespace")
 }
 
 func routesAreReported(w routeWorld) {
@@ -171,17 +171,18 @@ func routesAndCommands(w routeWorld) {
 		gatewaylab.Route("HTTPRoute", "shop/web", "name: edge", "www.example.com, www.example.org"))
 	w.plant("www.example.com 300 A 192.0.2.1")
 	w.idle(0).says("NotOwned")
-	w.run("adopt", "www.example.com").exits(0).says("Adopted", "httproute/shop")
+	w.run("adopt", "www.example.com").exits(0).says("a-www.example.com", "httproute/shop")
 	w.idle(0)
 
-	w.run("explain", "www.example.com").exits(0).says("httproute/shop", "listener apps of Gateway shop", "192.0.2.1", "Published")
+	w.run("explain", "www.example.com").exits(0).
+		says("listener apps of Gateway shop").says("192.0.2.1", "status.addresses").says("Published", "httproute/shop")
 	w.run("explain", "www.example.org").exits(0).says("www.example.org is outside its host name *.example.com")
 
 	w.run("plan", "--with="+w.saveRoutes(
 		withoutStatus(edge),
 		withoutStatus(gatewaylab.Route("HTTPRoute", "shop/web", "name: next", "www.example.com")),
 		withoutStatus(gatewaylab.Route("HTTPRoute", "shop/new", "name: edge", "new.example.com")),
-	)).exits(0).says("create new.example.com", "update www.example.com", "192.0.2.2", "1 to create, 1 to update, 0 to delete")
+	)).exits(0).says("create new.example.com").says("+ www.example.com", "192.0.2.2").says("1 to create, 1 to update, 0 to delete")
 }
 
 // routeGuide runs the manifest and the commands of the guide, and asks for the name all the while.
@@ -217,7 +218,7 @@ func routeGuide(w routeWorld) {
 	run(commands[0])
 	w.applyRoutes(gatewaylab.Route("HTTPRoute", "shop/web", "name: edge", "www.example.com")) // as its controller would
 	w.awaitRouteEvent("web", "^Warning NameTaken")
-	run(commands[1]).says("httproute/shop", "192.0.2.1", "NameTaken")
+	run(commands[1]).says("192.0.2.1", "Gateway shop").says("NameTaken", "httproute/shop")
 	run(commands[2])
 	until(w.T, "the name has moved", func() bool {
 		addresses, err := lab.Lookup(w.backend.(bindBackend).Addr(), "www.example.com", dns.TypeA)

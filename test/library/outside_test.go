@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hostmaster-dns/hostmaster/test/lab/apiserver"
+	"github.com/hostmaster-dns/hostmaster/test/lab/gatewaylab"
 	"github.com/hostmaster-dns/hostmaster/test/lab/notifylab"
 )
 
@@ -38,7 +39,7 @@ func outsideModule(t *testing.T) string {
 	return dir
 }
 
-// The examples and programs see a cluster with the CRDs and one Ingress.
+// The examples and programs see a cluster with the CRDs, one Ingress and one HTTPRoute.
 func TestOutsideTheCheckout(t *testing.T) {
 	cluster, err := apiserver.Start(apiserver.Options{})
 	require.NoError(t, err)
@@ -46,6 +47,10 @@ func TestOutsideTheCheckout(t *testing.T) {
 	_, err = notifylab.Install(t.Context(), cluster)
 	require.NoError(t, err)
 	require.NoError(t, cluster.Put(t.Context(), apiserver.Ingress{ID: "shop/web", Hosts: []string{"www.example.com"}, Status: []string{"192.0.2.1"}}))
+	require.NoError(t, gatewaylab.Install(t.Context(), cluster, "standard", "gateways", "httproutes"))
+	require.NoError(t, gatewaylab.Apply(t.Context(), cluster,
+		gatewaylab.Gateway("shop/edge", "listeners: [{name: http, port: 80, protocol: HTTP}]", "192.0.2.2")+
+			gatewaylab.Route("HTTPRoute", "shop/api", "name: edge", "api.example.com")))
 	t.Setenv("KUBECONFIG", cluster.Kubeconfig)
 
 	t.Run("every public package has examples that run", runExamples)
