@@ -107,7 +107,7 @@ func TestAnOverlayAssumesOnlyWhatIsNew(t *testing.T) {
 	)
 	synctest.Test(t, func(t *testing.T) {
 		c := newCluster(t, gateway.Options{}, source.Options{}, edge(""), web("a.test"), refused("shop/same", "same.test"), refused("shop/fixed", "typo.test"))
-		overlay := must(c.objects.Overlay(files))
+		overlay := must(c.objects.Overlay(source.OverlayOptions{Paths: files}))
 		go func() { assert.NoError(t, overlay.Watch(t.Context(), c.update, func() {})) }()
 		time.Sleep(time.Minute)
 		for name, want := range map[string]string{

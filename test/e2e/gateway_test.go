@@ -178,6 +178,9 @@ func routesAndCommands(w routeWorld) {
 		says("listener apps of Gateway shop").says("192.0.2.1", "status.addresses").says("Published", "httproute/shop")
 	w.run("explain", "www.example.org").exits(0).says("www.example.org is outside its host name *.example.com")
 
+	w.applyRoutes(gatewaylab.Route("HTTPRoute", "shop/bare", "name: gone", ""))
+	w.run("explain", "shop/bare").exits(0).says("NoAddress", "gone: it does not exist")
+
 	w.run("plan", "--with="+w.saveRoutes(
 		withoutStatus(edge),
 		withoutStatus(gatewaylab.Route("HTTPRoute", "shop/web", "name: next", "www.example.com")),
