@@ -3,6 +3,9 @@ package plan_test
 import (
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+
+	"github.com/hostmaster-dns/hostmaster/pkg/plan"
 	"github.com/hostmaster-dns/hostmaster/pkg/registry"
 )
 
@@ -26,4 +29,11 @@ func TestStrays(t *testing.T) {
 			all(config(registry.Config{OwnerID: "us", Prefix: "k8s."}), adopt)},
 		{"adoption after the prefix is dropped", "x.test", web + "k8s.a-x.test TXT us:n/a", "+a-x.test TXT", adopt},
 	})
+}
+
+func TestAStrayDoesNotSayWhoseARecordIs(t *testing.T) {
+	planner := newPlanner(registry.Config{OwnerID: "us"})
+	zone := newZone(planner.Registry, "x.test CNAME lb.test; a-x.test TXT us:n/earlier; cname-x.test TXT us:n/holder")
+	result := planName(planner, zone, plan.Request{Name: "x.test"})
+	assert.Equal(t, []plan.Deletion{{Resource: resourceOf("n/holder")}}, result.Unwitnessed)
 }

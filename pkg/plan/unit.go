@@ -45,10 +45,18 @@ type unitPlan struct {
 	successor *unitPlan
 }
 
-// named returns the object that the unit's ownership records name, or "".
+// named returns the object that the unit's ownership records name, or "". One that has a record
+// behind it comes first, since a stray may be left from an earlier holder.
 func (u *unitPlan) named() string {
 	if len(u.ownership) == 0 {
 		return ""
+	}
+	for _, o := range u.ownership {
+		for i := range u.present {
+			if o.owns(u.present[i]) {
+				return o.Resource
+			}
+		}
 	}
 	return u.ownership[0].Resource
 }
