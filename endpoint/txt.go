@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // maxTXTString is the most bytes that one string of a TXT record holds.
@@ -37,6 +39,12 @@ func QuoteTXT(text string) string {
 }
 
 func needsEscape(c byte) bool { return c < ' ' || c > '~' || c == '"' || c == '\\' }
+
+// NeedsNoQuotes reports whether a text can be sent bare and still be read as itself.
+func NeedsNoQuotes(text string) bool {
+	printable := utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl)
+	return printable && text != "" && text == strings.TrimSpace(text) && text[0] != '"'
+}
 
 // UnquoteTXT joins the quoted strings of a TXT value. A value without quotes is its own text.
 func UnquoteTXT(value string) string {

@@ -2,6 +2,7 @@ package source
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 )
@@ -14,10 +15,30 @@ func endpointsOf(claim *endpoint.Claim) []*endpoint.Endpoint {
 			e.Targets = slices.DeleteFunc(e.Targets, func(target string) bool { return target == e.DNSName })
 		}
 		if len(e.Targets) > 0 {
+			spellForExternalDNS(e)
 			endpoints = append(endpoints, e)
 		}
 	}
 	return endpoints
+}
+
+// spellForExternalDNS gives canonical values the form that ExternalDNS needs. It refuses an SRV value
+// without a final dot, and hands a text to its provider as it is, so a text has quotes if its user's had.
+func spellForExternalDNS(e *endpoint.Endpoint) {
+	_, quoted := e.ProviderSpecific.Get(endpoint.QuotedProperty)
+	e.ProviderSpecific = slices.DeleteFunc(e.ProviderSpecific, func(p endpoint.ProviderSpecificProperty) bool {
+		return p.Name == endpoint.QuotedProperty
+	})
+	for i, value := range e.Targets {
+		switch e.RecordType {
+		case endpoint.RecordTypeSRV, endpoint.RecordTypeNAPTR:
+			e.Targets[i] = strings.TrimSuffix(value, ".") + "."
+		case endpoint.RecordTypeTXT:
+			if text := endpoint.UnquoteTXT(value); !quoted && endpoint.NeedsNoQuotes(text) {
+				e.Targets[i] = text
+			}
+		}
+	}
 }
 
 func namesOf(claim *endpoint.Claim) []string {

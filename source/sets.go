@@ -16,19 +16,24 @@ func (r *Reading) DefaultTargets() []Item {
 
 // UsableTargets applies the options that replace, add or drop targets, and returns what is left,
 // in canonical form. Someone chose these targets, so none is taken for a placeholder.
-func (r *Reading) UsableTargets(chosen []Item) endpoint.Targets {
+func (r *Reading) UsableTargets(host string, chosen []Item) endpoint.Targets {
 	rules := &r.kind.targets
 	items := r.parseTargets(chosen, reasonIf(rules.forced != nil, "--force-default-targets replaces it"))
 	for _, target := range rules.forced {
 		items = append(items, Item{Value: target, Field: "--default-targets"})
 	}
 	items = rules.filter(rules.withNAT64(items))
-	r.NoteTargets(items)
+	r.NoteTargets(host, items)
 	return used(items)
 }
 
-// NoteTargets puts values into the trace, and nowhere else.
-func (r *Reading) NoteTargets(items []Item) { r.trace.Targets = append(r.trace.Targets, items...) }
+// NoteTargets puts the values of one host into the trace, and nowhere else.
+func (r *Reading) NoteTargets(host string, items []Item) {
+	for _, item := range items {
+		item.Host = host
+		r.trace.Targets = append(r.trace.Targets, item)
+	}
+}
 
 // ForcesTargets reports whether the options replace the targets of every name.
 func (r *Reading) ForcesTargets() bool { return r.kind.targets.forced != nil }

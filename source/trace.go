@@ -30,6 +30,8 @@ type Item struct {
 	Field string
 	// Dropped says why it is left out. It is empty if it is used.
 	Dropped string
+	// Host is the one host that a target is for. It is empty if the object does not say.
+	Host string
 }
 
 // Link is one step from an object towards its targets.

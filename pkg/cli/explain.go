@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/controller"
 	"github.com/hostmaster-dns/hostmaster/source"
 )
@@ -142,8 +143,15 @@ func (e *explainer) inspect(ctx context.Context, loop *controller.Controller, na
 // object has the name, whether the filters pass it or not.
 func (e *explainer) describe(ctx context.Context, name *controller.Inspection, resource string, mentioned bool) (explainedName, error) {
 	explained := explainedName{Name: name.Name, Zones: []explainedZone{}, Verdicts: nameVerdicts(name, resource, mentioned)}
+	families := map[endpoint.Family]bool{}
 	for _, claimant := range name.Claimants {
-		if resource != "" && claimant.Resource != resource {
+		if claimant.Resource == resource {
+			families[claimant.Family] = true
+		}
+	}
+	for _, claimant := range name.Claimants {
+		// An object that has the name's addresses is no rival of one that has its MX records.
+		if claimant.Resource != resource && families[claimant.Family] {
 			explained.Rivals = append(explained.Rivals, rival{Resource: claimant.Resource, Targets: claimant.Targets})
 		}
 	}

@@ -111,7 +111,9 @@ func newExplainedObject(trace source.Trace, show func(source.Item) bool) explain
 		}
 	}
 	for _, target := range trace.Targets {
-		object.Targets = append(object.Targets, tracedItem{Value: target.Value, From: target.Field, LeftOut: target.Dropped})
+		if target.Host == "" || show(source.Item{Value: target.Host}) {
+			object.Targets = append(object.Targets, tracedItem{Value: target.Value, From: target.Field, LeftOut: target.Dropped})
+		}
 	}
 	for _, link := range trace.Links {
 		object.Links = append(object.Links, tracedLink{To: link.To, Broken: link.Broken})

@@ -190,7 +190,10 @@ func (r *waitResult) add(name *controller.Inspection, resource string) {
 	})
 	for _, claimant := range claimants {
 		for _, zone := range zonesOrNil(name) {
-			r.Names = append(r.Names, nameVerdict{name.Name, judge(name, zone, claimant)})
+			// An object has a claimant for each family, and one line for all of them will do.
+			if v := (nameVerdict{name.Name, judge(name, zone, claimant)}); len(r.Names) == 0 || r.Names[len(r.Names)-1] != v {
+				r.Names = append(r.Names, v)
+			}
 		}
 	}
 	if len(claimants) > 0 {

@@ -144,3 +144,26 @@ func TestOptions(t *testing.T) {
 		assert.Error(t, err, "%v", bad)
 	}
 }
+
+func TestEndpointsAreAsExternalDNSWantsThem(t *testing.T) {
+	all, err := source.NewSource(t.Context(), objects(t, source.Options{},
+		"dnsName: a.test, recordType: MX, targets: [10 mx.test.]",
+		`dnsName: a.test, recordType: NAPTR, targets: ['1 2 "S" "SIP+D2U" "" sip.test']`,
+		"dnsName: a.test, recordType: SRV, targets: [0 5 5060 sip.test, 0 0 0 .]",
+		"dnsName: a.test, recordType: TXT, targets: [v=spf1 -all]",
+		`dnsName: b.test, recordType: TXT, targets: ['"v=spf1 -all"']`,
+		"dnsName: c.test, recordType: TXTT, targets: [x]",
+	), source.Options{})
+	require.NoError(t, err)
+	endpoints, err := all.Endpoints(t.Context())
+	require.NoError(t, err)
+	var got []string
+	for _, e := range endpoints {
+		got = append(got, e.DNSName+" "+e.RecordType+" "+strings.Join(e.Targets, ","))
+		assert.Empty(t, e.ProviderSpecific)
+	}
+	assert.ElementsMatch(t, []string{
+		"a.test MX 10 mx.test", `a.test NAPTR 1 2 "S" "SIP+D2U" "" sip.test.`, "a.test SRV 0 0 0 .,0 5 5060 sip.test.",
+		"a.test TXT v=spf1 -all", `b.test TXT "v=spf1 -all"`,
+	}, got)
+}

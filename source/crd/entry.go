@@ -103,7 +103,7 @@ func (e *entry) parseValues() []source.Item {
 	if !slices.ContainsFunc(items, func(item source.Item) bool { return item.Dropped == "" }) {
 		e.reading.Unclear(e.set.Name) // No value fits the type, so the slip may be in the type.
 	}
-	e.reading.NoteTargets(source.Drop(items, "another target of its entry is bad"))
+	e.reading.NoteTargets(e.set.Name, source.Drop(items, "another target of its entry is bad"))
 	return nil
 }
 
@@ -121,7 +121,7 @@ func (e *entry) typedSet() endpoint.ClaimedRecord {
 		e.fail("targets: there are none; give the %s record a value, or remove the entry", e.set.Type)
 	}
 	items := e.parseValues()
-	e.reading.NoteTargets(items)
+	e.reading.NoteTargets(e.set.Name, items)
 	for _, item := range items {
 		e.set.Values = append(e.set.Values, item.Value)
 	}
@@ -151,7 +151,7 @@ func (e *entry) addressSets() []endpoint.ClaimedRecord {
 		return []endpoint.ClaimedRecord{e.set}
 	}
 	var sets []endpoint.ClaimedRecord
-	for _, found := range e.reading.UsableTargets(chosen).Records(e.set.Name) {
+	for _, found := range e.reading.UsableTargets(e.set.Name, chosen).Records(e.set.Name) {
 		set := e.set
 		set.Type = found.Type
 		set.Values = found.Values

@@ -2,9 +2,6 @@ package webhook
 
 import (
 	"slices"
-	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/stored"
@@ -31,17 +28,11 @@ func (z *zone) newValues(edit endpoint.Edit) []string {
 	}
 	for i, value := range values {
 		wasRead := edit.Old != nil && slices.Contains(edit.Old.Values, value)
-		if text := endpoint.UnquoteTXT(value); !wasRead && !registry.MentionsHeritage(value) && needsNoQuotes(text) {
+		if text := endpoint.UnquoteTXT(value); !wasRead && !registry.MentionsHeritage(value) && endpoint.NeedsNoQuotes(text) {
 			values[i] = text
 		}
 	}
 	return stored.Values(edit.New.Type, values)
-}
-
-// needsNoQuotes reports whether a text can be sent bare and still be read as itself.
-func needsNoQuotes(text string) bool {
-	printable := utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl)
-	return printable && text != "" && text == strings.TrimSpace(text) && text[0] != '"'
 }
 
 // requoted returns TXT values as [endpoint.QuoteTXT] has them.
