@@ -155,3 +155,24 @@ func TestAShortListingHidesNoDeletionsFromTheGuard(t *testing.T) {
 		assert.Len(t, r.zone.lines(false), 8)
 	})
 }
+
+func TestAShortFirstListingCostsNoOtherHostItsOwnershipRecord(t *testing.T) {
+	scenario(t, func(t *testing.T, r *rig) {
+		r.zone.info.Conditional = false
+		r.only(readable{r.zone})
+		r.put("shop/web", "x", "192.0.2.1")
+		require.NoError(t, r.once())
+		r.put("shop/other", "a-x", "192.0.2.2") // The ownership record of x has this name.
+		r.put("shop/web", "y", "")
+		r.put("shop/heir", "x", "")
+		r.zone.omits = func(key endpoint.Key) bool { return key.Name == "x.example.com" }
+		r.zone.onCarriedOut = func() {
+			ownsX := func(key endpoint.Key) bool {
+				return key.Type == "TXT" && (key.Name == "a-x.example.com" || strings.HasSuffix(key.Name, ".x.example.com"))
+			}
+			assert.True(t, slices.ContainsFunc(slices.Collect(maps.Keys(r.zone.sets)), ownsX))
+		}
+		require.NoError(t, r.once())
+		r.want("x.example.com A 192.0.2.1", "a-x.example.com A 192.0.2.2")
+	})
+}

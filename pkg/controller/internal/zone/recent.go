@@ -25,7 +25,12 @@ func (a *attempt) ensureRecentRead(ctx context.Context, batch []*item) error {
 	var stale []*item
 	var queries []reader.Query
 	for _, it := range batch {
-		if !a.restsOnListing(it) || a.needsSecondListing(it) {
+		switch {
+		case a.needsSecondListing(it) && a.disownsAnotherHost(it):
+			// Reading the names in the change would not show whether that host has records.
+			it.Confirmed = true
+			it.progress = needsListing
+		case !a.restsOnListing(it) || a.needsSecondListing(it):
 			stale = append(stale, it)
 			queries = append(queries, it.unread()...)
 		}
@@ -62,10 +67,24 @@ func (a *attempt) restsOnListing(it *item) bool {
 // the word of one listing that may be incomplete. A record that the listing left out would be
 // overwritten, or be left without an owner.
 func (a *attempt) needsSecondListing(it *item) bool {
-	restsOnAbsence := func(edit endpoint.Edit) bool {
-		return createsSet(edit) || edit.Ownership && (deletesSet(edit) || len(edit.New.Values) < len(edit.Old.Values))
-	}
+	restsOnAbsence := func(edit endpoint.Edit) bool { return createsSet(edit) || removesOwnership(edit) }
 	return a.zone.listingMayBeIncomplete() && !it.Confirmed && slices.ContainsFunc(it.change.Edits, restsOnAbsence)
+}
+
+func removesOwnership(edit endpoint.Edit) bool {
+	return edit.Ownership && !createsSet(edit) && (deletesSet(edit) || len(edit.New.Values) < len(edit.Old.Values))
+}
+
+// disownsAnotherHost reports whether an item would remove an ownership record that can be read as another host's.
+func (a *attempt) disownsAnotherHost(it *item) (found bool) {
+	for _, edit := range it.change.Edits {
+		if removesOwnership(edit) {
+			a.zone.env.Planner().NamesConcerned(&it.view, []endpoint.Record{*edit.Old}, false, func(host string) {
+				found = found || host != it.Name
+			})
+		}
+	}
+	return found
 }
 
 // listingMayBeIncomplete reports whether no other listing has agreed with the latest, in a zone
