@@ -68,7 +68,8 @@ func (c *runCommand) newApp(p *process) (*app, error) {
 func (c *runCommand) addProvider(ctx context.Context, p *process, a *app, serving bool) (err error) {
 	a.provider, err = c.provider.build(ctx, p.flags, providerEnv{
 		Log: a.log, Domains: a.options.Filter, OwnerID: c.owner.id(), UserAgent: p.userAgent(),
-		Serving: serving, Metrics: a.prometheus, WrapTransport: a.metrics.WrapTransport, Go: a.Go, Getenv: p.providerGetenv(),
+		WritesOwnership: !a.options.NoRegistry && !c.plugin.enabled,
+		Serving:         serving, Metrics: a.prometheus, WrapTransport: a.metrics.WrapTransport, Go: a.Go, Getenv: p.providerGetenv(),
 	})
 	return err
 }

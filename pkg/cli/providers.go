@@ -26,6 +26,7 @@ func providerTable() []providerEntry {
 		{"RFC 2136", []string{"rfc2136"}, &rfc2136Flags{}},
 		{"PowerDNS", []string{"pdns"}, &pdnsFlags{}},
 		{"CoreDNS", []string{"coredns", "skydns"}, &corednsFlags{}},
+		{"Pi-hole", []string{"pihole"}, &piholeFlags{}},
 		{"Plugins", []string{"webhook"}, &webhookFlags{}},
 		{"In memory", []string{"inmemory"}, &inmemoryFlags{}},
 	}
@@ -53,6 +54,8 @@ type providerEnv struct {
 	// ZoneIDs and ZoneNames are --zone-id-filter and --zone-name-filter.
 	ZoneIDs, ZoneNames []string
 	OwnerID, UserAgent string
+	// WritesOwnership is set if this process keeps ownership records in the provider.
+	WritesOwnership bool
 	// Serving is set if the process stays up, and so may listen.
 	Serving bool
 	Metrics prometheus.Registerer
@@ -109,7 +112,8 @@ func (f *providerChoice) build(ctx context.Context, set *flagSet, env providerEn
 	case f.name == "":
 		return nil, fmt.Errorf("--provider is needed: one of %s; see \"hostmaster --help\"", known)
 	case i < 0:
-		return nil, fmt.Errorf("--provider=%s is not built in: choose one of %s, or run its ExternalDNS plugin with --provider=webhook", f.name, known)
+		return nil, fmt.Errorf("--provider=%s is not built in: choose one of %s, or use --provider=webhook with a sidecar: "+
+			"its plugin, or ExternalDNS itself with --webhook-server (see docs/providers/sidecar.md)", f.name, known)
 	}
 	if set.Given("serve-dns") && f.name != "inmemory" {
 		return nil, errors.New("--serve-dns needs --provider=inmemory")

@@ -122,7 +122,7 @@ func (c *trial) expectRefusal(err error) {
 }
 
 func checkCancelled(c *trial) {
-	change := c.plan(c.name("www"), txt("never"))
+	change := c.plan(c.name("www"), a("192.0.2.1"))
 	ctx, cancel := context.WithCancel(c.ctx)
 	cancel()
 	if _, err := c.zone.List(ctx, func(endpoint.Record) {}); err == nil {

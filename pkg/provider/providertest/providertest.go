@@ -45,6 +45,8 @@ type Config struct {
 	// ReverseDomain is where the PTR records go, in a zone that takes them only below in-addr.arpa.
 	// The default is Domain.
 	ReverseDomain string
+	// NoTXT says that the service stores no TXT records, and so is used without ownership records.
+	NoTXT bool
 	// Except names the cases that an emulator cannot serve, each with the reason. They are skipped.
 	Except map[string]string
 }
@@ -68,7 +70,7 @@ func Run(t *testing.T, cfg Config) {
 		{"Wildcard", true, checkWildcard},
 		{"LongName", true, checkLongName},
 		{"Apex", s.domain == s.info.Name, checkApex},
-		{"TXT", true, checkTXT},
+		{"TXT", !cfg.NoTXT, checkTXT},
 		{"RecordTypes", len(s.info.RecordTypes) > 0, checkRecordTypes},
 		{"TypeChange", true, checkTypeChange},
 		{"Samples", len(cfg.Samples) > 0, checkSamples},

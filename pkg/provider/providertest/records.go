@@ -53,6 +53,9 @@ func checkRoundTrips(c *trial) {
 		{cname("one.example.net"), cname("two.example.net")},
 		{txt("one"), txt("one", "two"), txt("two", "three")},
 	} {
+		if states[0].Type == endpoint.RecordTypeTXT && c.cfg.NoTXT {
+			continue
+		}
 		c.run(states[0].Type, func(c *trial) {
 			name := c.name("www")
 			for _, state := range states {

@@ -54,6 +54,9 @@ func (c *trial) normalize(name string, wanted []endpoint.Record) []endpoint.Reco
 	c.Helper()
 	var plain, others []endpoint.Record
 	for _, set := range wanted {
+		if set.Type == endpoint.RecordTypeTXT && c.cfg.NoTXT {
+			continue
+		}
 		set = *set.Clone()
 		set.Name = name
 		if set.Type == endpoint.RecordTypeTXT && !c.info.Carries(set.Type) {
@@ -83,7 +86,7 @@ func (c *trial) plan(name string, wanted ...endpoint.Record) endpoint.Change {
 		if edit, needed := c.edit(set); needed {
 			middle = append(middle, edit)
 		}
-		if set.Type == endpoint.RecordTypeTXT {
+		if set.Type == endpoint.RecordTypeTXT || c.cfg.NoTXT {
 			continue
 		}
 		ownership := ownershipTXT(owner)

@@ -84,6 +84,9 @@ func sameOrigin(next *http.Request, via []*http.Request) error {
 type Call struct {
 	Method, Path string
 	Query        url.Values
+	// Header goes with this request alone. Secret is a credential in it, and is cut out of error texts.
+	Header http.Header
+	Secret string
 	// Body is sent as JSON, unless it is nil.
 	Body any
 	// Status is the one that means success. Zero admits any from 200 to 299.
@@ -94,6 +97,11 @@ type Call struct {
 
 // Do makes a call, once.
 func (c *Client) Do(ctx context.Context, call Call) error {
+	if call.Secret != "" {
+		withSecret := *c
+		withSecret.secrets = append([]string{call.Secret}, c.secrets...)
+		c = &withSecret
+	}
 	tooLate := timeout.Wrap(fmt.Errorf("no whole reply within %s", c.cfg.Timeout))
 	ctx, cancel := context.WithTimeoutCause(ctx, c.cfg.Timeout, tooLate)
 	defer cancel()
@@ -122,7 +130,7 @@ func (c *Client) do(ctx context.Context, call Call) error {
 	}
 	defer reply.Body.Close()
 	if reply.StatusCode != call.Status && (call.Status != 0 || reply.StatusCode/100 != 2) {
-		return c.failure(reply)
+		return &statusError{error: c.failure(reply), status: reply.StatusCode}
 	}
 	if call.Read == nil {
 		return nil
@@ -140,6 +148,21 @@ func (c *Client) do(ctx context.Context, call Call) error {
 		return fmt.Errorf("the reply is larger than %d MB", maxReply>>20)
 	}
 	return &ReplyError{text: c.clean(err.Error()), cause: err}
+}
+
+type statusError struct {
+	error
+	status int
+}
+
+func (e *statusError) Unwrap() error { return e.error }
+
+// StatusOf returns the HTTP status with which a call failed, or zero if err is no such failure.
+func StatusOf(err error) int {
+	if failure, ok := errors.AsType[*statusError](err); ok {
+		return failure.status
+	}
+	return 0
 }
 
 // ReplyError is a reply of the right status that could not be read.
@@ -169,6 +192,7 @@ func (c *Client) request(ctx context.Context, call Call) (*http.Request, error) 
 		return nil, err
 	}
 	maps.Copy(request.Header, c.cfg.Header)
+	maps.Copy(request.Header, call.Header)
 	request.Header.Set("Accept", c.cfg.MediaType)
 	if call.Body != nil {
 		request.Header.Set("Content-Type", c.cfg.MediaType)
