@@ -63,7 +63,8 @@ type ZoneInfo struct {
 	Limits []Limit
 
 	// RecordTypes are the types that the zone can write, list and delete. None means A, AAAA and
-	// CNAME. Every zone stores ownership records, so TXT here means that it can carry any text.
+	// CNAME. A zone stores ownership records unless it is used without a registry, so TXT here means
+	// that it can carry any text.
 	// A wanted record of another type is reported and never sent.
 	RecordTypes []string
 	// DefaultTTL is given to new records that ask for none. With zero, the zone gets a zero TTL and
