@@ -16,6 +16,7 @@ import (
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/controller"
 	"github.com/hostmaster-dns/hostmaster/pkg/plan"
+	"github.com/hostmaster-dns/hostmaster/pkg/registry"
 )
 
 // forgetful is a zone whose next listing leaves sets out, and reports no error.
@@ -174,5 +175,20 @@ func TestAShortFirstListingCostsNoOtherHostItsOwnershipRecord(t *testing.T) {
 		}
 		require.NoError(t, r.once())
 		r.want("x.example.com A 192.0.2.1", "a-x.example.com A 192.0.2.2")
+	})
+}
+
+func TestAnOwnershipRecordThatTheFirstListingLeftOutIsMovedOutOfTheWay(t *testing.T) {
+	scenario(t, func(t *testing.T, r *rig) {
+		r.zone.info.Conditional = false
+		r.only(readable{r.zone})
+		r.useRegistry(registry.Config{OwnerID: "us", Prefix: "own."})
+		r.put("shop/web", "x", "192.0.2.1")
+		require.NoError(t, r.once())
+		r.put("shop/web", "a-x", "192.0.2.2") // The ownership record of x would pass for this host's.
+		r.put("shop/heir", "x", "")
+		r.zone.omits = func(endpoint.Key) bool { return true }
+		require.NoError(t, r.once())
+		assert.Contains(t, strings.Join(r.zone.lines(true), "\n"), registry.FallbackName("x.example.com", "A"))
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/reader"
 	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/writer"
+	"github.com/hostmaster-dns/hostmaster/pkg/registry"
 )
 
 // readsBeforeWriting reports whether the zone cannot check, for a whole change, that what was read still holds.
@@ -26,8 +27,8 @@ func (a *attempt) ensureRecentRead(ctx context.Context, batch []*item) error {
 	var queries []reader.Query
 	for _, it := range batch {
 		switch {
-		case a.needsSecondListing(it) && a.disownsAnotherHost(it):
-			// Reading the names in the change would not show whether that host has records.
+		case a.needsSecondListing(it) && (a.disownsAnotherHost(it) || a.looksLikeOwnershipName(it.Name)):
+			// Reading the names in the change would not show what the other host has.
 			it.Confirmed = true
 			it.progress = needsListing
 		case !a.restsOnListing(it) || a.needsSecondListing(it):
@@ -85,6 +86,17 @@ func (a *attempt) disownsAnotherHost(it *item) (found bool) {
 		}
 	}
 	return found
+}
+
+// looksLikeOwnershipName reports whether the ownership record of another host could be taken for this
+// one's, as that of x could for a-x.
+func (a *attempt) looksLikeOwnershipName(host string) bool {
+	r := a.zone.env.Planner().Registry
+	if r == nil {
+		return false
+	}
+	readings := r.Readings(r.Name(host, registry.Untyped), registry.Ownership{})
+	return len(readings) > 0 && readings[0].Host != host && readings[0].Type != registry.Untyped
 }
 
 // listingMayBeIncomplete reports whether no other listing has agreed with the latest, in a zone
