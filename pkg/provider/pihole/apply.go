@@ -78,23 +78,43 @@ func (z *zone) write(ctx context.Context, l list, stored, wanted []entry) error 
 		// The new address comes first, so that the name always has one.
 		return z.send(ctx, slices.Concat(puts, deletes))
 	}
+	// Pi-hole refuses a second CNAME at a name. It serves the old ones until it restarts.
+	return z.sendWithOneRestart(ctx, slices.Concat(deletes, puts))
+}
 
-	// Pi-hole refuses a second CNAME at a name. It serves the old ones until the last call restarts it.
-	calls := slices.Concat(deletes, puts)
-	if len(calls) == 0 {
-		return nil
-	}
-	for i := range len(calls) - 1 {
-		calls[i].Query = url.Values{"restart": {"false"}}
-	}
-	for i := range calls {
-		if err := z.send(ctx, calls[i:i+1]); err != nil {
-			return err
+// sendWithOneRestart lets only the last call restart Pi-hole. If that call does not succeed, it
+// asks for the restart, since the entries stored so far would be listed and yet not served.
+func (z *zone) sendWithOneRestart(ctx context.Context, calls []jsonapi.Call) error {
+	for i, call := range calls {
+		if i < len(calls)-1 {
+			call.Query = url.Values{"restart": {"false"}}
 		}
-		// Early versions of v6 ignore the parameter, and restart each time.
-		z.session.expectRestart()
+		err := z.session.do(ctx, call)
+		if err == nil {
+			// Even with the parameter, since a version that does not know it restarts each time.
+			z.session.expectRestart()
+			continue
+		}
+		if i > 0 {
+			if restartErr := z.restart(ctx); restartErr != nil {
+				return fmt.Errorf("%w; restart Pi-hole to serve the CNAMEs stored so far: %w", err, restartErr)
+			}
+		}
+		if isGoneAlready(call, err) {
+			return provider.Conflict(err)
+		}
+		return err
 	}
 	return nil
+}
+
+func (z *zone) restart(ctx context.Context) error {
+	defer z.session.expectRestart()
+	return z.session.do(ctx, jsonapi.Call{Method: http.MethodPost, Path: "/api/action/restartdns"})
+}
+
+func isGoneAlready(call jsonapi.Call, err error) bool {
+	return call.Method == http.MethodDelete && jsonapi.StatusOf(err) == http.StatusNotFound
 }
 
 func entryCalls(method string, l list, entries []entry) []jsonapi.Call {
@@ -108,8 +128,7 @@ func entryCalls(method string, l list, entries []entry) []jsonapi.Call {
 func (z *zone) send(ctx context.Context, calls []jsonapi.Call) error {
 	for _, call := range calls {
 		err := z.session.do(ctx, call)
-		goneAlready := call.Method == http.MethodDelete && jsonapi.StatusOf(err) == http.StatusNotFound
-		if err != nil && !goneAlready {
+		if err != nil && !isGoneAlready(call, err) {
 			return err
 		}
 	}

@@ -123,3 +123,18 @@ func TestFailures(t *testing.T) {
 	}))
 	require.ErrorContains(t, list(t, zone), "status 500: [secret] and [secret]")
 }
+
+func TestStoredCNAMEsAreServedAlthoughTheLastIsRefused(t *testing.T) {
+	server := fakepihole.New("")
+	_, zone := open(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.Contains(r.URL.Path, "refused.lan") {
+			http.Error(w, "Invalid configuration", http.StatusBadRequest)
+			return
+		}
+		server.ServeHTTP(w, r)
+	}))
+	err := zone.Apply(t.Context(), []endpoint.Change{put("a.lan", "CNAME", "lb.lan"), put("refused.lan", "CNAME", "lb.lan")})
+	kind, _ := provider.Classify(err)
+	assert.Equal(t, provider.FailureRejected, kind)
+	assert.Equal(t, fakepihole.Counts{Writes: 1, Restarts: 1}, server.Counts())
+}

@@ -89,6 +89,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(http.StatusNoContent)
 	case route == "GET /api/config/dns":
 		reply(w, http.StatusOK, map[string]any{"config": map[string]any{"dns": s.lists}})
+	case route == "POST /api/action/restartdns":
+		s.restart()
 	case route == "PATCH /api/config":
 		s.patch(w, r)
 	case r.Method == http.MethodPut || r.Method == http.MethodDelete:
@@ -159,10 +161,14 @@ func (s *Server) store(w http.ResponseWriter, r *http.Request, lists map[string]
 	maps.Copy(s.lists, lists)
 	s.counts.Writes++
 	if _, changed := lists[CNAMEs]; changed && r.URL.Query().Get("restart") != "false" {
-		s.counts.Restarts++
-		s.backAt = time.Now().Add(s.RestartTime)
+		s.restart()
 	}
 	w.WriteHeader(status)
+}
+
+func (s *Server) restart() {
+	s.counts.Restarts++
+	s.backAt = time.Now().Add(s.RestartTime)
 }
 
 func validHosts(entries []string) bool {
