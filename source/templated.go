@@ -14,6 +14,9 @@ const noValue = "<no-value>"
 func (r *Reading) PointTemplates(given []Item) []Item {
 	paired := r.PointTemplatePairs(given)
 	hosts := r.TemplateHosts(slices.Concat(given, paired))
+	if r.kind.templates.targets == nil {
+		Drop(hosts, "for this kind, --fqdn-template needs --target-template")
+	}
 	if len(hosts) > 0 {
 		r.PointPlain(hosts, r.TemplateTargets())
 	}

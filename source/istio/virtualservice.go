@@ -12,6 +12,12 @@ import (
 	"github.com/hostmaster-dns/hostmaster/source/internal/core"
 )
 
+// Why a VirtualService asks for no names.
+const (
+	whyMeshOnly = "spec.gateways names no Gateway, so it serves only inside the mesh"
+	whyOutside  = "the namespaces of its Gateways are not in --namespace"
+)
+
 // virtualService has the Go field names of Istio's own type, since templates use them.
 type virtualService struct {
 	metav1.TypeMeta   `json:",inline"`
@@ -45,8 +51,12 @@ func (m *Mesh) readVirtualService(r *source.Reading, vs *virtualService) {
 		return
 	}
 	gateways, whyNone := m.gatewaysOf(r, vs)
-	if whyNone != "" {
+	if whyNone == whyOutside {
 		r.GiveUp(whyNone)
+	}
+	if whyNone != "" {
+		r.Want(source.Drop(hosts, whyNone))
+		return
 	}
 	bound := m.bind(r, vs, gateways, hosts)
 	m.bind(r, vs, gateways, r.TemplateHosts(bound))
@@ -55,7 +65,7 @@ func (m *Mesh) readVirtualService(r *source.Reading, vs *virtualService) {
 // gatewaysOf returns the Gateways that exist and can see the VirtualService. whyNone is set if it
 // names none that could ever be read, which is not the loss of an address.
 func (m *Mesh) gatewaysOf(r *source.Reading, vs *virtualService) (gateways []*entrance, whyNone string) {
-	whyNone = "spec.gateways names no Gateway, so it serves only inside the mesh"
+	whyNone = whyMeshOnly
 	anyReadable := false
 	for _, written := range vs.Spec.Gateways {
 		if written == "" || written == "mesh" {
@@ -68,7 +78,7 @@ func (m *Mesh) gatewaysOf(r *source.Reading, vs *virtualService) (gateways []*en
 		to := fmt.Sprintf("Gateway %.320s", namespace+"/"+name)
 		if !r.ReadsNamespace(namespace) {
 			follow(r, to, "its namespace is not in --namespace")
-			whyNone = "the namespaces of its Gateways are not in --namespace"
+			whyNone = whyOutside
 			continue
 		}
 		anyReadable = true
