@@ -1,4 +1,4 @@
-// Package coretest runs the tables of tests of the kinds Service, Node and Pod.
+// Package coretest runs the tables of tests of the kinds below source.
 package coretest
 
 import (
@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -21,6 +22,13 @@ import (
 func Object(kind, name, metadata, rest string) string {
 	text := fmt.Sprintf("---\n{apiVersion: v1, kind: %s, metadata: {name: %s, %s}, %s}\n", kind, name, metadata, rest)
 	return strings.ReplaceAll(text, "dns/", "external-dns.kubernetes.io/")
+}
+
+// Custom is [Object] for any apiVersion. The ID is namespace/name, and annotations the inside of a mapping.
+func Custom(apiVersion, kind, id, annotations, rest string) string {
+	namespace, name, _ := strings.Cut(id, "/")
+	text := Object(kind, name, fmt.Sprintf("namespace: %q, annotations: {%s}", namespace, annotations), rest)
+	return strings.Replace(text, "apiVersion: v1", "apiVersion: "+apiVersion, 1)
 }
 
 // Node returns the manifest of a Node. The addresses are separated by spaces. Those in 192.0.2.0/24 are
@@ -97,7 +105,7 @@ func Lines(claim *endpoint.Claim) []string {
 		}
 		lines = append(lines, record.String())
 	}
-	var lost []string
+	lost := slices.Clone(claim.UnknownNames)
 	if len(claim.Targets) == 0 {
 		lost = append(lost, claim.Names...)
 	}
