@@ -82,7 +82,7 @@ func (w customWorld) applyObjects(objects ...*unstructured.Unstructured) {
 
 func (w customWorld) apply(manifests ...string) {
 	w.Helper()
-	w.applyObjects(parseObjects(w.T, strings.Join(manifests, ""))...)
+	w.applyObjects(parseObjects(w.T, strings.Join(manifests, "\n"))...)
 }
 
 func (w customWorld) discard(manifest string) {
