@@ -31,6 +31,10 @@ func emptyCluster(t *testing.T) (kubeconfig string, requested func() []string) {
 		mu.Lock()
 		resources[path.Base(r.URL.Path)] = true
 		mu.Unlock()
+		if r.URL.Query().Has("sendInitialEvents") {
+			http.Error(w, "this server streams no listings", http.StatusUnprocessableEntity)
+			return
+		}
 		if !r.URL.Query().Has("watch") {
 			fmt.Fprint(w, `{"metadata": {"resourceVersion": "1"}, "items": []}`)
 			return
