@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/sirupsen/logrus"
@@ -22,9 +23,13 @@ import (
 // FilePrefix starts the resource of an Unreadable claim, and is followed by the path.
 const FilePrefix = "file/"
 
+// standardInput is the path that stands for it.
+const standardInput = "-"
+
 // FromManifests reads objects from YAML or JSON files, and from those below folders, and follows
-// edits. A pipe is read now, and only once. An object without a namespace is in "default", or in
-// opts.Namespaces if that holds just one. No change that gives up a name counts as witnessed.
+// edits. A pipe, or "-" for standard input, is read now, and only once. An object without a namespace
+// is in "default", or in opts.Namespaces if that holds just one. No change that gives up a name counts
+// as witnessed. In a folder, files that cannot hold a kind that is read are passed over.
 //
 // A file or folder that cannot be read withdraws nothing. It is told of as the resource
 // "file/PATH", whose claim is Unreadable until it is fixed. While there is such a claim, the
@@ -48,6 +53,7 @@ type manifests struct {
 	// onDefaultNamespace, if set, is told of each such object.
 	onDefaultNamespace func(metav1.Object)
 	roots              []root
+	excluded           exclusions
 	log                logrus.FieldLogger
 }
 
@@ -68,30 +74,63 @@ func newManifests(paths []string, o *Objects) (*manifests, error) {
 	if namespaces := o.kinds[0].filter.namespaces; len(namespaces) == 1 {
 		m.namespace = namespaces[0]
 	}
+	var err error
+	m.excluded, err = parseExclusions(o.kinds[0].opts.ExcludePaths)
+	if err != nil {
+		return nil, err
+	}
 	for _, path := range paths {
-		info, err := os.Stat(path)
+		r, err := newRoot(path)
 		if err != nil {
 			return nil, pathProblem(path, err)
-		}
-		r := root{path: filepath.Clean(path), folder: info.IsDir()}
-		if !r.folder && !info.Mode().IsRegular() {
-			r.pipe, err = readText(path)
-			if err != nil {
-				return nil, pathProblem(path, err)
-			}
-			r.info = info
 		}
 		m.roots = append(m.roots, r)
 	}
 	return m, nil
 }
 
+func newRoot(path string) (root, error) {
+	if path == standardInput {
+		info, err := os.Stdin.Stat()
+		if err != nil {
+			return root{}, err
+		}
+		text, err := readAllText(os.Stdin)
+		return root{path: path, pipe: text, info: info}, err
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return root{}, err
+	}
+	r := root{path: filepath.Clean(path), folder: info.IsDir()}
+	switch {
+	case r.folder:
+	case !info.Mode().IsRegular():
+		r.info = info
+		r.pipe, err = readText(path)
+	case isKustomizationName(info.Name()):
+		// A kustomization stands for its folder. If it does not parse, the scan says so.
+		if k, err := readKustomization(path); k != nil || err != nil {
+			r = root{path: filepath.Dir(path), folder: true}
+		}
+	}
+	return r, err
+}
+
 // pathProblem names the path once, and keeps the message on one line.
 func pathProblem(path string, err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		err = pathErr.Err
+	name := strconv.Quote(path)
+	if path == standardInput {
+		name = "standard input"
 	}
-	return fmt.Errorf("cannot read %q: %.500s", path, strings.Join(strings.Fields(err.Error()), " "))
+	return fmt.Errorf("cannot read %s: %.700s", name, strings.Join(strings.Fields(withoutPath(err).Error()), " "))
+}
+
+func withoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
 }
 
 // readText returns the content of a file as UTF-8.
@@ -101,16 +140,29 @@ func readText(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
+	return readAllText(file)
+}
+
+func readAllText(file *os.File) ([]byte, error) {
 	var text bytes.Buffer
 	if info, err := file.Stat(); err == nil {
 		text.Grow(int(min(info.Size(), MaxManifestSize)) + bytes.MinRead)
 	}
 	bounded := &io.LimitedReader{R: file, N: MaxManifestSize + 1}
-	_, err = text.ReadFrom(transform.NewReader(bounded, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	_, err := text.ReadFrom(transform.NewReader(bounded, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	if bounded.N == 0 {
 		return nil, fmt.Errorf("it is larger than %d MiB; split it", MaxManifestSize>>20)
 	}
 	return text.Bytes(), err
+}
+
+// passesOver reports whether a file's error can be ignored. That of a file that the user named cannot.
+func (m *manifests) passesOver(path string, err error) bool {
+	if !isUnconcerned(err) || slices.ContainsFunc(m.roots, func(r root) bool { return r.path == path }) {
+		return false
+	}
+	m.log.Debugf("Passing over %q, which holds no kind that is read: %v", path, err)
+	return true
 }
 
 // content returns the text of a file.
@@ -127,7 +179,7 @@ func (m *manifests) readAll(inputs []*input, visit func(*input, metav1.Object)) 
 		in     *input
 		object metav1.Object
 	}
-	found := m.scan()
+	found := m.scan(inputs)
 	for _, path := range slices.Sorted(maps.Keys(found.files)) {
 		var objects []parsed
 		parser := manifestParser{namespace: m.namespace, inputs: inputs, visit: func(in *input, object metav1.Object) {
@@ -136,10 +188,12 @@ func (m *manifests) readAll(inputs []*input, visit func(*input, metav1.Object)) 
 		parser.onDefaultNamespace = m.onDefaultNamespace
 		data, err := m.content(path)
 		if err == nil {
-			err = parser.parse(data)
+			err = parser.parseFile(path, data)
 		}
 		if err != nil {
-			found.failed[path] = err
+			if !m.passesOver(path, err) {
+				found.failed[path] = err
+			}
 			continue
 		}
 		for _, p := range objects {
@@ -160,75 +214,3 @@ func (m *manifests) each(_ context.Context, in *input, visit func(metav1.Object,
 }
 
 func (*manifests) hidesAny(context.Context, *input) bool { return false }
-
-// fileScan is what one look at the roots found.
-type fileScan struct {
-	files map[string]fs.FileInfo
-	// failed holds the paths at or below which nothing is known.
-	failed map[string]error
-}
-
-func (m *manifests) scan() fileScan {
-	found := fileScan{files: map[string]fs.FileInfo{}, failed: map[string]error{}}
-	for _, r := range m.roots {
-		switch info, err := os.Stat(r.path); {
-		case r.info != nil:
-			found.files[r.path] = r.info
-		case err == nil && info.IsDir():
-			found.walk(r.path, []fs.FileInfo{info})
-		case err == nil:
-			found.files[r.path] = info
-		case r.folder || !removed(r.path):
-			found.failed[r.path] = err
-		}
-	}
-	return found
-}
-
-// walk lists a folder. Hidden entries are skipped: .git, editors' files, a ConfigMap's versions.
-func (s *fileScan) walk(folder string, above []fs.FileInfo) {
-	entries, err := os.ReadDir(folder)
-	if err != nil {
-		s.failed[folder] = err
-		return
-	}
-	for _, entry := range entries {
-		manifest := slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(entry.Name())))
-		if strings.HasPrefix(entry.Name(), ".") || !manifest && entry.Type().IsRegular() {
-			continue
-		}
-		path := filepath.Join(folder, entry.Name())
-		switch info, err := os.Stat(path); {
-		case err != nil:
-			if (manifest || entry.IsDir()) && !removed(path) {
-				s.failed[path] = err
-			}
-		case info.IsDir():
-			if !slices.ContainsFunc(above, func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
-				s.walk(path, append(above, info))
-			}
-		case manifest && info.Mode().IsRegular():
-			s.files[path] = info
-		}
-	}
-}
-
-// removed reports whether path is missing from a folder that is still there. A link that leads
-// nowhere is not missing.
-func removed(path string) bool {
-	_, err := os.Lstat(path)
-	_, folderErr := os.Stat(filepath.Dir(path))
-	return errors.Is(err, fs.ErrNotExist) && folderErr == nil
-}
-
-// covers reports whether path is, or lies below, something that could not be read.
-func (s *fileScan) covers(path string) bool {
-	for s.failed[path] == nil {
-		parent := filepath.Dir(path)
-		if parent == path {
-			return false
-		}
-		path = parent
-	}
-	return true
-}

@@ -11,10 +11,9 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
-	networkingv1 "k8s.io/api/networking/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation"
-	strictjson "sigs.k8s.io/json"
 )
 
 // manifestParser visits the objects of YAML or JSON text, once for each input that reads their kind.
@@ -38,21 +37,26 @@ func (p manifestParser) parse(data []byte) error {
 		return p.addYAML(data)
 	}
 	for _, document := range documents {
-		if err := p.addJSON(document); err != nil {
-			return err
+		if err := p.addJSON(document.text); err != nil {
+			return fmt.Errorf("line %d: %w", lineAt(data, document.offset)+lineInJSON(document.text, err)-1, err)
 		}
 	}
 	return nil
 }
 
-func splitJSON(data []byte) (documents []json.RawMessage, isJSON bool) {
+type jsonDocument struct {
+	text   json.RawMessage
+	offset int
+}
+
+func splitJSON(data []byte) (documents []jsonDocument, isJSON bool) {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	for {
-		var document json.RawMessage
-		if err := decoder.Decode(&document); err != nil {
+		var text json.RawMessage
+		if err := decoder.Decode(&text); err != nil {
 			return documents, errors.Is(err, io.EOF)
 		}
-		documents = append(documents, document)
+		documents = append(documents, jsonDocument{text: text, offset: int(decoder.InputOffset()) - len(text)})
 	}
 }
 
@@ -64,36 +68,21 @@ func (p manifestParser) addYAML(stream []byte) error {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
+			return syntaxProblem(stream, err)
+		}
+		node := document.Content[0]
+		if !p.mayRead(node) {
+			continue
+		}
+		text, err := toJSON(node)
+		if err != nil {
 			return err
 		}
-		if err := p.addNode(document.Content[0]); err != nil {
-			return fmt.Errorf("the document at line %d: %w", document.Content[0].Line, err)
+		if err := p.addJSON(text); err != nil {
+			return fmt.Errorf("line %d: %w", lineOf(node, err), err)
 		}
 	}
 }
-
-type header struct {
-	APIVersion string `json:"apiVersion" yaml:"apiVersion"`
-	Kind       string `json:"kind" yaml:"kind"`
-}
-
-// describes reports whether h is the header of an object of the type. An Ingress with an old or
-// misspelt group must not pass for one that was removed. Knative has its own kind of that name.
-func (h header) describes(t *apiType) bool {
-	if !t.hasKind(h.Kind) {
-		return false
-	}
-	group, _, grouped := strings.Cut(h.APIVersion, "/")
-	switch {
-	case !grouped:
-		return t.builtIn() || t.Group == ""
-	case isIngress(t):
-		return group == "extensions" || strings.HasPrefix(group, "network") && !strings.HasSuffix(group, ".knative.dev")
-	}
-	return group == t.Group
-}
-
-func isIngress(t *apiType) bool { return t.Group == networkingv1.GroupName && t.kind == "Ingress" }
 
 // reads reports whether any input reads objects with the header.
 func (p manifestParser) reads(h header) bool {
@@ -110,51 +99,70 @@ func (p manifestParser) listed(h header) (items header, isList bool) {
 	return items, isList && p.reads(items)
 }
 
-// foreign reports whether h is of a named API group in which there have never been Ingresses.
-func (h header) foreign() bool {
-	group, _, grouped := strings.Cut(h.APIVersion, "/")
-	return grouped && group != networkingv1.GroupName && group != "extensions"
+// resembled returns the type that h is, or is meant to be, or nil.
+func (p manifestParser) resembled(h header) *apiType {
+	for _, in := range p.inputs {
+		if h.resembles(&in.api) {
+			return &in.api
+		}
+	}
+	return nil
 }
 
-func (p manifestParser) addNode(node *yaml.Node) error {
-	// What is wrong inside an object of another kind is no concern of ours.
+// mayRead is false for an object of another kind. What is wrong inside that is no concern of ours.
+func (p manifestParser) mayRead(node *yaml.Node) bool {
 	var h struct {
 		header `yaml:",inline"`
 		Items  yaml.Node
 	}
-	hasHeader := node.Kind == yaml.MappingNode && node.Decode(&h) == nil
-	_, isList := p.listed(h.header)
-	if hasHeader && !p.reads(h.header) && !isList && (h.foreign() || h.APIVersion == "v1" && h.Items.IsZero()) {
-		return nil
+	if node.Kind != yaml.MappingNode || node.Decode(&h) != nil {
+		return true
 	}
-	keepText(node, false)
+	_, isList := p.listed(h.header)
+	isOther := h.Kind != "" && (h.foreign() || h.APIVersion == "v1" && h.Items.IsZero())
+	return isList || !isOther || p.reads(h.header) || p.resembled(h.header) != nil
+}
+
+func toJSON(node *yaml.Node) ([]byte, error) {
+	if err := keepText(node, false); err != nil {
+		return nil, err
+	}
 	var value any
-	if err := node.Decode(&value); err != nil {
-		return err
+	err := node.Decode(&value)
+	if repeated, ok := errors.AsType[*yaml.TypeError](err); ok {
+		return nil, errors.New(repeated.Errors[0])
+	}
+	if err != nil {
+		return nil, fmt.Errorf("line %d: in this document, %s", node.Line, strings.TrimPrefix(err.Error(), "yaml: "))
 	}
 	document, err := json.Marshal(value)
 	if err != nil {
-		return errors.New("it holds a key or value that is no text, such as a template that was not rendered")
+		return nil, fmt.Errorf("line %d: this document has a value that JSON cannot hold", node.Line)
 	}
-	if p.reads(h.header) {
-		return p.addObject(document, h.header)
-	}
-	return p.addJSON(document)
+	return document, nil
 }
 
-// keepText makes keys, labels and annotations the text that was typed, so that `ttl: 60` needs no
-// quotes. It drops a pair that is repeated exactly, as Helm charts are wont to write.
-func keepText(node *yaml.Node, values bool) {
+// keepText makes keys, labels, annotations and what JSON has no type for the text that was typed, so
+// that `ttl: 60` needs no quotes. It drops a pair that is repeated exactly, as Helm charts are wont to write.
+func keepText(node *yaml.Node, values bool) error {
+	if node.Tag == "!!timestamp" || node.Tag == "!!float" && strings.ContainsAny(node.Value, "nN") { // .inf and .nan
+		node.Tag = "!!str"
+	}
 	if node.Kind != yaml.MappingNode {
 		for _, child := range node.Content {
-			keepText(child, false)
+			if err := keepText(child, false); err != nil {
+				return err
+			}
 		}
-		return
+		return nil
 	}
 	seen := map[[2]string]bool{}
 	pairs := node.Content[:0]
 	for i := 0; i+1 < len(node.Content); i += 2 {
 		key, value := node.Content[i], node.Content[i+1]
+		if cmp.Or(key.Alias, key).Kind != yaml.ScalarNode {
+			return fmt.Errorf("line %d: a key is not text", key.Line)
+		}
 		if key.Kind == yaml.ScalarNode && key.Tag != "!!merge" {
 			key.Tag = "!!str"
 		}
@@ -166,17 +174,21 @@ func keepText(node *yaml.Node, values bool) {
 			seen[pair] = true
 			value.Tag = "!!str"
 		}
-		keepText(value, key.Value == "labels" || key.Value == "annotations")
+		if err := keepText(value, key.Value == "labels" || key.Value == "annotations"); err != nil {
+			return err
+		}
 		pairs = append(pairs, key, value)
 	}
 	node.Content = pairs
+	return nil
 }
 
 // outline is enough of an object to tell an Ingress or a List, even if its kind is misspelt.
 type outline struct {
 	header
-	Items []json.RawMessage `json:"items"`
-	Spec  struct {
+	Metadata *struct{}         `json:"metadata"`
+	Items    []json.RawMessage `json:"items"`
+	Spec     struct {
 		Rules json.RawMessage `json:"rules"`
 	} `json:"spec"`
 }
@@ -192,28 +204,56 @@ func (p manifestParser) add(document json.RawMessage, implied header) error {
 	case 'n':
 		return nil
 	case '[':
-		return p.add(fmt.Appendf(nil, `{"kind":"List","items":%s}`, document), header{})
+		var items []json.RawMessage
+		if err := json.Unmarshal(document, &items); err != nil {
+			return err
+		}
+		return p.addItems(items, header{})
 	case '{':
 	default:
 		return errors.New("it is plain text, not a Kubernetes object")
 	}
 	var object outline
-	err := json.Unmarshal(document, &object) // on a field of another type it still fills the rest
+	_ = json.Unmarshal(document, &object) // On a field of another type it still fills the rest.
 	h := header{APIVersion: cmp.Or(object.APIVersion, implied.APIVersion), Kind: cmp.Or(object.Kind, implied.Kind)}
-	items, isList := p.listed(h)
-	switch {
-	case p.reads(h):
+	if p.reads(h) {
 		return p.addObject(document, h)
-	case isList:
-		for _, item := range object.Items {
-			err = cmp.Or(err, p.add(item, items))
+	}
+	if items, isList := p.listed(h); isList {
+		var list struct{ Items []json.RawMessage }
+		if json.Unmarshal(document, &list) != nil {
+			return fieldErrorf(fieldPath{"items"}, "the items of a %s must be a list", h.Kind)
 		}
-		return err
+		return within(p.addItems(list.Items, items), "items")
+	}
+	return p.checkOther(object, h)
+}
+
+func (p manifestParser) addItems(items []json.RawMessage, implied header) error {
+	for i, item := range items {
+		if err := p.add(item, implied); err != nil {
+			return within(err, itemStep(i))
+		}
+	}
+	return nil
+}
+
+// checkOther returns an error for an object that is not read, but looks as if it should be.
+func (p manifestParser) checkOther(object outline, h header) error {
+	kind := fieldPath{"kind"}
+	if t := p.resembled(h); t != nil {
+		version := schema.GroupVersion{Group: t.Group, Version: t.Versions[0]}
+		return fieldErrorf(kind, "its kind is %+.100q and its apiVersion %+.100q; write %s and %s", h.Kind, h.APIVersion, t.kind, version)
+	}
+	inGroup := func(in *input) bool { return h.inGroupOf(&in.api) }
+	switch {
+	case h.Kind == "" && object.Metadata != nil && slices.ContainsFunc(p.inputs, inGroup):
+		return fieldErrorf(kind, "it has no kind")
 	case h.foreign() || !p.reads(header{Kind: "Ingress"}):
 	case object.Spec.Rules != nil:
-		return fmt.Errorf("it has an Ingress's rules, but its kind is %q", h.Kind)
+		return fieldErrorf(kind, "it has an Ingress's rules, but its kind is %.100q", h.Kind)
 	case slices.ContainsFunc(object.Items, looksLikeIngress):
-		return fmt.Errorf("it has Ingresses as its items, but its kind is %q and not List", h.Kind)
+		return fieldErrorf(kind, "it has Ingresses as its items, but its kind is %.100q and not List", h.Kind)
 	}
 	return nil
 }
@@ -223,8 +263,11 @@ func (p manifestParser) addObject(document []byte, h header) error {
 		if !h.describes(&in.api) {
 			continue
 		}
-		object := in.api.New()
-		if err := p.decode(document, h, &in.api, object); err != nil {
+		object, err := decodeObject(document, h, in)
+		if err == nil {
+			err = p.place(object, &in.api)
+		}
+		if err != nil {
 			return fmt.Errorf("the %s %.300q: %w", in.api.kind, object.GetName(), err)
 		}
 		in.api.predict(object, nil)
@@ -233,16 +276,8 @@ func (p manifestParser) addObject(document []byte, h header) error {
 	return nil
 }
 
-func (p manifestParser) decode(document []byte, h header, t *apiType, object metav1.Object) error {
-	unknown, err := strictjson.UnmarshalStrict(document, object)
-	if err != nil {
-		return err
-	}
-	// A misspelt or misplaced field would silently withdraw names. But the struct of a custom kind
-	// has only some of its fields, and older versions of a built-in kind have others.
-	if len(unknown) > 0 && t.builtIn() && !strings.HasSuffix(h.APIVersion, "/v1beta1") {
-		return unknown[0]
-	}
+// place gives an object its namespace, and checks that and its name.
+func (p manifestParser) place(object metav1.Object, t *apiType) error {
 	if t.clusterScoped {
 		object.SetNamespace("")
 	} else if object.GetNamespace() == "" {
@@ -253,11 +288,11 @@ func (p manifestParser) decode(document []byte, h header, t *apiType, object met
 	}
 	switch {
 	case object.GetName() == "":
-		return errors.New("it has no metadata.name")
+		return fieldErrorf(fieldPath{"metadata"}, "it has no metadata.name")
 	case validation.IsDNS1123Subdomain(object.GetName()) != nil:
-		return errors.New("metadata.name must be lower-case letters, digits, hyphens and dots")
+		return fieldErrorf(fieldPath{"metadata", "name"}, "metadata.name must be lower-case letters, digits, hyphens and dots")
 	case !t.clusterScoped && validation.IsDNS1123Label(object.GetNamespace()) != nil:
-		return errors.New("metadata.namespace must be lower-case letters, digits and hyphens")
+		return fieldErrorf(fieldPath{"metadata", "namespace"}, "metadata.namespace must be lower-case letters, digits and hyphens")
 	}
 	return nil
 }

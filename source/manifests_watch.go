@@ -61,7 +61,7 @@ type definitionID struct {
 // open reads all inputs from the start, since one pass over a file serves them all.
 func (m *manifests) open(ctx context.Context, inputs []*input, to *engine) (func(*input), error) {
 	w := &manifestWatch{
-		manifests: m, to: to, inputs: inputs, told: map[*input]tracker{}, files: map[string]*manifestFile{}, previous: m.scan(),
+		manifests: m, to: to, inputs: inputs, told: map[*input]tracker{}, files: map[string]*manifestFile{}, previous: m.scan(inputs),
 	}
 	for _, r := range m.roots {
 		if err := w.previous.failed[r.path]; err != nil {
@@ -88,7 +88,7 @@ func (w *manifestWatch) run(ctx context.Context) {
 		case <-time.After(interval):
 		}
 		began := time.Now()
-		found := w.scan()
+		found := w.scan(w.inputs)
 		interval = min(max(pollInterval, 50*time.Since(began)), 5*time.Second) // A large tree is polled less often.
 		w.refresh(found, true)
 	}
@@ -169,7 +169,12 @@ func (w *manifestWatch) load(path string, info fs.FileInfo, file *manifestFile) 
 		id := definitionID{input: slices.Index(w.inputs, in), key: keyOf(object.GetNamespace(), object.GetName())}
 		objects = append(objects, definition{id: id, reduced: in.reduce(object, nil)})
 	}}
-	file.err = parser.parse(data)
+	file.err = parser.parseFile(path, data)
+	// A file that had objects may have been cut short, whatever is left of it.
+	if len(file.objects) == 0 && w.passesOver(path, file.err) {
+		file.err = nil
+		return
+	}
 	if file.err == nil {
 		file.objects = objects
 	}

@@ -54,6 +54,10 @@ type Options struct {
 	MinTTL              time.Duration // --min-ttl, the TTL of an object that asks for none
 	PreferAlias         bool          // --prefer-alias
 
+	// ExcludePaths are patterns for the files and folders to leave out of a folder of manifests, also
+	// in an overlay. Each is compared with the end of a path, as by [path.Match].
+	ExcludePaths []string // --exclude-path
+
 	// Resolver answers [Reading.Resolve]. Nil means the system's.
 	Resolver Resolver
 	// ResolveInterval is how often a host name is resolved again. Zero means 30s.

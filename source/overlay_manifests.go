@@ -14,7 +14,7 @@ import (
 	"github.com/hostmaster-dns/hostmaster/internal/option"
 )
 
-// OverlayOptions name the manifests of an overlay. They are files, folders or pipes.
+// OverlayOptions name the manifests of an overlay. They are files, folders, pipes, or "-" for standard input.
 type OverlayOptions struct {
 	// Paths hold the objects that are added or replaced.
 	Paths []string
@@ -51,6 +51,9 @@ func (all overlaidObjects) put(in *input, object overlaid) {
 func (o *Objects) readOverlay(opts OverlayOptions) (overlaidObjects, error) {
 	if opts.Namespace != "" && validation.IsDNS1123Label(opts.Namespace) != nil {
 		return nil, option.Errorf("%s must be lower-case letters, digits and hyphens", option.Field("Namespace"))
+	}
+	if slices.Contains(opts.Paths, standardInput) && slices.Contains(opts.OldPaths, standardInput) {
+		return nil, option.Errorf("%s: standard input can be read only once, so put the old manifests into a file", option.Field("OldPaths"))
 	}
 	wanted, err := o.readOverlaid(opts.Paths, opts)
 	if err != nil {

@@ -29,6 +29,9 @@ type Resource[O any] struct {
 	// replace slices, not change them. Live is nil unless the manifest is laid over that object,
 	// whose status it then has.
 	Predict func(manifest, live *O)
+	// Reads lists the fields that are read besides metadata and status, such as "spec.rules.host". In a
+	// manifest, a value of the wrong type in any other is left out. Nil means that all are read.
+	Reads func(manifest *O) []string
 }
 
 // apiType is a [Resource] without its type parameter.
@@ -39,6 +42,7 @@ type apiType struct {
 	clusterScoped bool
 	goType        reflect.Type
 	predict       func(manifest, live metav1.Object)
+	reads         func(manifest metav1.Object) []string
 }
 
 func (r Resource[O]) apiType() (apiType, error) {
@@ -59,7 +63,18 @@ func (r Resource[O]) apiType() (apiType, error) {
 			r.Predict(any(manifest).(*O), typedLive)
 		}
 	}
+	t.reads = func(manifest metav1.Object) []string {
+		if r.Reads == nil {
+			return nil
+		}
+		return r.Reads(any(manifest).(*O))
+	}
 	return t, nil
+}
+
+// Fields returns a [Resource.Reads] that gives the same fields for every object.
+func Fields[O any](fields ...string) func(*O) []string {
+	return func(*O) []string { return fields }
 }
 
 // hasKind reports whether the kind in a manifest is that of the type. A guess also stands for any

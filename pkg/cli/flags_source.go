@@ -68,10 +68,12 @@ func (f *sourceFlags) bind(set *flagSet) {
 	s := set.Section(sectionCommon)
 	s.Flag("ingress-class", "Read only Ingresses of this class.").PlaceHolder("CLASS").StringsVar(&o.IngressClasses)
 	s.Flag("namespace", "Read only this namespace, for which a Role is enough.").PlaceHolder("NAME").StringsVar(&o.Namespaces)
-	s.Flag("manifests", "Read objects from this file or folder in place of a cluster, and follow edits.").
+	s.Flag("manifests", "Read objects from this file or folder in place of a cluster, and follow edits. - is standard input.").
 		PlaceHolder("PATH").StringsVar(&f.manifests)
 
 	s = set.Section(sectionIngresses)
+	s.Flag("exclude-path", "Leave the files and folders whose path ends like this out of folders of manifests, such as charts or apps/*/values.yaml.").
+		PlaceHolder("PATTERN").StringsVar(&o.ExcludePaths)
 	s.Flag("source", "The kind of object to read.").Default("ingress").HintOptions(names...).StringsVar(&f.sources)
 	s.Flag("label-filter", "Read only objects whose labels match.").PlaceHolder("SELECTOR").StringVar(&o.LabelFilter)
 	s.Flag("annotation-filter", "Read only objects whose annotations match.").PlaceHolder("SELECTOR").StringVar(&o.AnnotationFilter)
@@ -110,7 +112,7 @@ func sourceOptionFlags() option.Flags {
 		"LabelFilter": "--label-filter", "AnnotationFilter": "--annotation-filter", "AnnotationPrefix": "--annotation-prefix",
 		"FQDNTemplates": "--fqdn-template", "TargetTemplates": "--target-template", "FQDNTargetTemplates": "--fqdn-target-template",
 		"TargetNets": "--target-net-filter", "ExcludeTargetNets": "--exclude-target-net", "NAT64Networks": "--nat64-networks",
-		"DefaultTargets": "--default-targets", "MinTTL": "--min-ttl",
+		"DefaultTargets": "--default-targets", "MinTTL": "--min-ttl", "ExcludePaths": "--exclude-path",
 	}
 }
 

@@ -30,7 +30,7 @@ type planCommand struct {
 
 func (c *planCommand) bind(f *flagSet) {
 	s := f.Section("Flags of plan")
-	s.Flag("with", "Lay the objects of this file or folder over the cluster's. Each keeps the status that it has there.").
+	s.Flag("with", "Lay the objects of this file or folder, or of - for standard input, over the cluster's. Each keeps the status that it has there.").
 		PlaceHolder("PATH").StringsVar(&c.overlay.Paths)
 	s.Flag("with-old", "The manifests as they were. An object that is in these and not in --with counts as deleted.").
 		PlaceHolder("PATH").StringsVar(&c.overlay.OldPaths)
@@ -46,7 +46,7 @@ func (c *planCommand) run(ctx context.Context, p *process) error {
 	if err != nil {
 		return err
 	}
-	overlayFlags := option.Flags{"Namespace": "--with-namespace", "OldPaths": "--with-old"}
+	overlayFlags := option.Flags{"Namespace": "--with-namespace", "OldPaths": "--with-old", "ExcludePaths": "--exclude-path"}
 	from, err := c.watcher(a)
 	if err != nil {
 		return overlayFlags.Reword(err)

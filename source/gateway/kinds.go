@@ -75,6 +75,7 @@ func newKind[O any](g *Routes, t *routeType, parts func(*O) route, dropRules fun
 	return source.Kind[O]{
 		Resource: source.Resource[O]{
 			Group: gatewayv1.GroupName, Kind: t.kind, Plural: label + "s", Versions: t.versions,
+			Reads: source.Fields[O]("spec.hostnames", "spec.parentRefs"),
 			Predict: func(manifest, live *O) {
 				if live == nil {
 					predictNewRoute(parts(manifest))

@@ -36,6 +36,7 @@ func gatewayDependency(labelFilter labels.Selector) source.Dependency[gatewayv1.
 		Resource: source.Resource[gatewayv1.Gateway]{
 			Group: gatewayv1.GroupName, Kind: kindGateway, Plural: "gateways", Versions: []string{"v1", "v1beta1"},
 			Predict: predictGateway,
+			Reads:   source.Fields[gatewayv1.Gateway](withListenerFields("spec.addresses", "spec.allowedListeners")...),
 		},
 		Reduce: func(gateway *gatewayv1.Gateway, ours source.Annotations) *parent {
 			// A server-side filter would make a Gateway that is left out look like one that is missing.
@@ -52,9 +53,16 @@ func listenerSetDependency() source.Dependency[gatewayv1.ListenerSet, *parent] {
 		Resource: source.Resource[gatewayv1.ListenerSet]{
 			Group: gatewayv1.GroupName, Kind: kindListenerSet, Plural: "listenersets", Versions: []string{"v1"},
 			Predict: predictListenerSet,
+			Reads:   source.Fields[gatewayv1.ListenerSet](withListenerFields("spec.parentRef")...),
 		},
 		Reduce: reduceListenerSet,
 	}
+}
+
+// withListenerFields adds the fields of listeners that are read.
+func withListenerFields(fields ...string) []string {
+	return append(fields,
+		"spec.listeners.name", "spec.listeners.hostname", "spec.listeners.port", "spec.listeners.protocol", "spec.listeners.allowedRoutes")
 }
 
 func newParent(kind string, object *metav1.ObjectMeta, ours source.Annotations) *parent {

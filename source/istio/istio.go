@@ -6,6 +6,7 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 
 	"github.com/hostmaster-dns/hostmaster/source"
+	"github.com/hostmaster-dns/hostmaster/source/internal/core"
 )
 
 // Mesh makes the two kinds. Those of one Mesh share what they look up.
@@ -25,18 +26,19 @@ func New() *Mesh {
 			},
 		},
 		services: &source.Dependency[corev1.Service, *balancer]{
-			Resource: source.Resource[corev1.Service]{
-				Kind: "Service", Plural: "services", Versions: []string{"v1"}, List: &corev1.ServiceList{},
-			},
-			Reduce: reduceService,
-			Index:  func(service *balancer) []string { return service.selector },
+			Resource: core.ServiceResource(),
+			Reduce:   reduceService,
+			Index:    func(service *balancer) []string { return service.selector },
 		},
 		ingresses: &source.Dependency[networkingv1.Ingress, *balancer]{Resource: source.Ingress().Resource, Reduce: reduceIngress},
 	}
 }
 
 func resource[O any](kind, plural string) source.Resource[O] {
-	return source.Resource[O]{Group: "networking.istio.io", Kind: kind, Plural: plural, Versions: []string{"v1", "v1beta1", "v1alpha3"}}
+	return source.Resource[O]{
+		Group: "networking.istio.io", Kind: kind, Plural: plural, Versions: []string{"v1", "v1beta1", "v1alpha3"},
+		Reads: source.Fields[O]("spec.selector", "spec.servers.hosts", "spec.hosts", "spec.gateways", "spec.exportTo"),
+	}
 }
 
 // follow adds a step to the trace. One that is broken is also told to the object's author.

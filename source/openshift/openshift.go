@@ -57,6 +57,7 @@ type Options struct {
 func Kind(opts Options) source.AnyKind {
 	return source.Kind[route]{
 		Resource: source.Resource[route]{
+			Reads: source.Fields[route]("spec.host", "spec.subdomain"),
 			Group: "route.openshift.io", Kind: "Route", Plural: "routes", Versions: []string{"v1"}, Predict: predict,
 		},
 		Source: "openshift-route",

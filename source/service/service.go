@@ -38,7 +38,7 @@ func Kind(options Options) (source.AnyKind, error) {
 	}
 	s := &reader{Options: options, leftOut: leftOut, nodes: core.NewNodes(), pods: newPods(), slices: newEndpointSlices()}
 	return source.Kind[corev1.Service]{
-		Resource:         source.Resource[corev1.Service]{Kind: "Service", Plural: "services", Versions: []string{"v1"}, List: &corev1.ServiceList{}},
+		Resource:         core.ServiceResource(),
 		Needs:            []source.AnyDependency{s.nodes, s.pods, s.slices},
 		Read:             s.read,
 		Filter:           s.filter,

@@ -39,6 +39,7 @@ func Kinds(group string) []source.AnyKind {
 	for _, kind := range []string{"IngressRoute", "IngressRouteTCP", "IngressRouteUDP"} {
 		kinds = append(kinds, source.Kind[ingressRoute]{
 			Resource: source.Resource[ingressRoute]{
+				Reads: source.Fields[ingressRoute]("spec.ingressClassName", "spec.routes.match"),
 				Group: group, Kind: kind, Plural: strings.ToLower(kind) + "s", Versions: []string{"v1alpha1"},
 			},
 			Source: "traefik-proxy",

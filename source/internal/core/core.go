@@ -17,7 +17,29 @@ const (
 
 // PodResource says where Pods are served.
 func PodResource() source.Resource[corev1.Pod] {
-	return source.Resource[corev1.Pod]{Kind: "Pod", Plural: "pods", Versions: []string{"v1"}, List: &corev1.PodList{}}
+	return source.Resource[corev1.Pod]{
+		Kind: "Pod", Plural: "pods", Versions: []string{"v1"}, List: &corev1.PodList{},
+		Reads: source.Fields[corev1.Pod]("spec.nodeName", "spec.hostname", "spec.hostNetwork"),
+	}
+}
+
+// ServiceResource says where Services are served.
+func ServiceResource() source.Resource[corev1.Service] {
+	return source.Resource[corev1.Service]{
+		Kind: "Service", Plural: "services", Versions: []string{"v1"}, List: &corev1.ServiceList{}, Reads: serviceFields,
+	}
+}
+
+func serviceFields(svc *corev1.Service) []string {
+	fields := []string{
+		"spec.type", "spec.clusterIP", "spec.clusterIPs", "spec.externalIPs", "spec.externalName", "spec.selector",
+		"spec.externalTrafficPolicy", "spec.publishNotReadyAddresses",
+	}
+	if svc.Spec.Type == corev1.ServiceTypeNodePort {
+		// These make its SRV records.
+		fields = append(fields, "spec.ports.nodePort", "spec.ports.protocol")
+	}
+	return fields
 }
 
 // HostsIn returns the hosts in an annotation outside our prefixes.

@@ -30,6 +30,7 @@ type Node struct {
 func NodeResource() source.Resource[corev1.Node] {
 	return source.Resource[corev1.Node]{
 		Kind: "Node", Plural: "nodes", Versions: []string{"v1"}, ClusterScoped: true, List: &corev1.NodeList{},
+		Reads: source.Fields[corev1.Node]("spec.unschedulable"),
 	}
 }
 
