@@ -25,7 +25,6 @@ func bindCompat(set *flagSet) {
 		ns1-endpoint ns1-min-ttl oci-compartment-ocid oci-config-file oci-zone-scope oci-zones-cache-duration
 		ovh-api-rate-limit ovh-endpoint`,
 		`aws-sd-create-tag`)
-	ignore("Changes to EndpointSlices are always followed.", "listen-endpoint-events", "", "")
 	ignore("Zones are mirrored in memory and checked for drift, so there is no cache to tune.",
 		"", "provider-cache-time txt-cache-interval", "")
 }

@@ -102,6 +102,23 @@ func TestEveryInertFlagIsHarmlessOrRefused(t *testing.T) {
 	}
 }
 
+// A provider's section has its own inert flags. Any other must be for what is not built in, or for a cache.
+func TestNoFlagOfABuiltInSourceIsInert(t *testing.T) {
+	unrelated := []string{
+		"connector-source-", "gloo-", "skipper-",
+		"alibaba-cloud-", "aws-sd-", "dynamodb-", "exoscale-", "godaddy-", "ns1-", "oci-", "ovh-",
+		"provider-cache-time", "txt-cache-interval",
+	}
+	_, set := parseRun(t, nil)
+	for _, peer := range peerFlags(t) {
+		if s, flag := findInert(set, peer.name); flag != nil && s.topics == nil {
+			assert.True(t, slices.ContainsFunc(unrelated, func(start string) bool { return strings.HasPrefix(peer.name, start) }),
+				"--%s does nothing", peer.name)
+		}
+	}
+	assert.Contains(t, set.app.GetFlag("listen-endpoint-events").Model().Help, "always goes out at once")
+}
+
 // changesOf returns the sorted log lines that name a record, without their times.
 func changesOf(t *testing.T, args []string) []string {
 	got := execute(t, nil, args...)

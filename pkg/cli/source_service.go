@@ -29,6 +29,7 @@ func (f *serviceFlags) bind(set *flagSet, _ *source.Options) {
 		BoolVar(&f.service.PublishNotReady)
 	s.Flag("resolve-service-load-balancer-hostname", "Publish the addresses of a Service's load balancer in place of its host name.").
 		BoolVar(&f.service.ResolveLoadBalancers)
+	s.Flag("listen-endpoint-events", "Has no effect, because a change to an EndpointSlice always goes out at once, like any other.").Bool()
 	s.Flag("compatibility", "Read the annotations of an older controller too: mate, molecule or kops-dns-controller.").
 		PlaceHolder("NAME").StringVar(&f.compatibility)
 	s.Flag("exclude-unschedulable", "Leave cordoned Nodes out.").Default("true").BoolVar(&f.excludeUnschedulable)
