@@ -27,6 +27,11 @@ func (c *releaseCommand) run(ctx context.Context, p *process) error {
 	if policy != "" && policy != plan.PolicySync {
 		return fmt.Errorf("the policy is %s, which deletes nothing; add --policy=sync if the names should go", policy)
 	}
+	// No deletion of a release is witnessed, so under the shared owner it could make none.
+	if owners := a.options.Registry; owners != nil && owners.Shared() {
+		return errors.New("without --txt-owner-id the names may be another cluster's, so none can be released; " +
+			"if no other cluster writes to the zones, add --txt-owner-id=default")
+	}
 
 	var reports []controller.Report
 	a.collectChanges(&reports)
