@@ -90,6 +90,17 @@ func (g *Group) Skip() []plan.Unit {
 	return slices.DeleteFunc(slices.Clone(g.allParts), func(unit plan.Unit) bool { return unit == g.partsLeft[0] })
 }
 
+// editedNames returns the names of all sets that were last sent for the group.
+func (g *Group) editedNames() []string {
+	var names []string
+	for _, member := range g.Members {
+		for _, edit := range member.Change.Edits {
+			names = append(names, edit.Key().Name)
+		}
+	}
+	return names
+}
+
 // compare orders the retry lane. Going by the number of failures searches for culprits breadth
 // first, so that the good names get out early and a fresh change is ahead of a long search.
 func (g *Group) compare(other *Group) int {

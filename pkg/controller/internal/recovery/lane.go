@@ -16,7 +16,7 @@ import (
 // call [Lane.Has].
 //
 // A group is in one of four places: ready, awaiting a listing, asleep until a time, or taken. A
-// taken group is handed back with Failed, Succeeded, Return or AwaitListing.
+// taken group is handed back with Failed, StepDone, Return, Postpone or AwaitListing.
 type Lane struct {
 	// singlePass leaves a refused name as it is, since nobody would wait for its backoff.
 	singlePass bool
@@ -28,6 +28,8 @@ type Lane struct {
 	ready           []*Group
 	awaitingListing []*Group
 	asleep          deadline.Set[*Group]
+	// inFlight are the names at which a call that timed out may still write.
+	inFlight map[string]bool
 	// refusals has an entry for each name that has failed since its last success: how often it was refused.
 	refusals map[string]int
 	pace     pace
@@ -36,7 +38,7 @@ type Lane struct {
 
 // NewLane returns an empty lane.
 func NewLane(singlePass bool) *Lane {
-	return &Lane{singlePass: singlePass, byName: map[string]*Group{}, refusals: map[string]int{}}
+	return &Lane{singlePass: singlePass, byName: map[string]*Group{}, inFlight: map[string]bool{}, refusals: map[string]int{}}
 }
 
 // Has reports whether a name is in the lane.
@@ -67,6 +69,10 @@ func (l *Lane) Troubled(name string) bool {
 	_, troubled := l.refusals[name]
 	return troubled
 }
+
+// InFlight reports whether a call that timed out may still write at a name. That can be the
+// ownership record of a host which is in no group, if the call was to move it.
+func (l *Lane) InFlight(name string) bool { return l.inFlight[name] }
 
 // Unwritten counts the names whose last write failed.
 func (l *Lane) Unwritten() int { return len(l.refusals) }
@@ -166,8 +172,16 @@ func (l *Lane) wake(g *Group) {
 		l.AwaitListing(g)
 		return
 	}
-	g.state = g.state.next(backoffOver)
+	if !g.undo && g.state == Refused {
+		g.state = g.state.next(backoffOver)
+	}
 	l.Return(g)
+}
+
+// Postpone has a group wait until a time, to be tried as it is.
+func (l *Lane) Postpone(g *Group, until time.Time) {
+	l.register(g)
+	l.asleep.Put(g, until)
 }
 
 // Take hands out the group that the last outlook found ready.
@@ -203,7 +217,12 @@ func (l *Lane) Listed(now time.Time, progress func(*Group) (shown, all int)) {
 			l.asleep.Put(g, now.Add(g.settling.wait))
 			continue
 		}
-		g.settling = nil
+		if g.settling != nil {
+			for _, name := range g.editedNames() {
+				delete(l.inFlight, name)
+			}
+			g.settling = nil
+		}
 		l.Return(g)
 	}
 }

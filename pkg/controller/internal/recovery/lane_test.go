@@ -84,12 +84,16 @@ func TestABatchThatTimedOutWaitsWhileTheProviderMakesProgress(t *testing.T) {
 	const took = 15 * time.Second
 	l := NewLane(false)
 	now := start()
-	l.Failed(NewGroup(members("shop", 10)), Failure{Err: errors.New("timeout"), NeedsListing: true, TimedOutAfter: took}, now)
+	batch := members("shop", 10)
+	batch[0].Change.Edits = []endpoint.Edit{{New: &endpoint.Record{Name: "moved"}, Ownership: true}}
+	l.Failed(NewGroup(batch), Failure{Err: errors.New("timeout"), NeedsListing: true, TimedOutAfter: took}, now)
 	for _, shown := range []int{3, 6, 6, 6} {
 		assert.Equal(t, Outlook{Next: now.Add(took)}, l.Outlook(now))
+		assert.True(t, l.InFlight("moved"))
 		now = now.Add(took)
 		require.True(t, l.Outlook(now).NeedsListing)
 		l.Listed(now, func(*Group) (int, int) { return shown, 10 })
 	}
 	assert.True(t, l.Outlook(now).Ready)
+	assert.False(t, l.InFlight("moved"))
 }

@@ -200,6 +200,9 @@ func (l *Lane) schedule(g *Group, failure Failure, now time.Time) {
 		l.backOff(g, now)
 	case failure.TimedOutAfter > 0:
 		g.settling = &settling{wait: max(failure.TimedOutAfter, minSettling)}
+		for _, name := range g.editedNames() {
+			l.inFlight[name] = true
+		}
 		l.asleep.Put(g, now.Add(g.settling.wait))
 	case failure.NeedsListing:
 		l.AwaitListing(g)

@@ -92,6 +92,10 @@ func (a *attempt) plan(ctx context.Context, items []*item) ([]*item, error) {
 	}
 	for _, it := range having(items, open) {
 		a.chooseChange(it)
+		inFlight := func(edit endpoint.Edit) bool { return z.retries.InFlight(edit.Key().Name) }
+		if it.progress == open && slices.ContainsFunc(it.change.Edits, inFlight) {
+			it.progress = postponed
+		}
 	}
 	return having(items, open), nil
 }

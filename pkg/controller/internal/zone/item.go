@@ -36,6 +36,8 @@ const (
 	settled
 	// needsListing cannot go on until the zone has been listed.
 	needsListing
+	// postponed edits a name at which a call that timed out may still write.
+	postponed
 	// stepDone has had one step of its recovery, which does not settle it.
 	stepDone
 	// failed was in a batch that failed.

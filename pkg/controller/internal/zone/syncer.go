@@ -60,6 +60,8 @@ func (s *syncer) syncFresh(ctx context.Context) error {
 			unfinished = append(unfinished, it.Entry)
 		case needsListing:
 			z.queue.Park(it.Entry)
+		case postponed:
+			z.queue.Delay(it.Entry, time.Now().Add(readmitAfter))
 		default:
 			z.queue.Done(it.Name)
 		}
@@ -105,7 +107,7 @@ func (s *syncer) retry(ctx context.Context) error {
 	members := slices.Clone(group.Members)
 	err := s.try(ctx, items, group)
 
-	var again, afterListing []recovery.Member
+	var again, afterListing, later []recovery.Member
 	for i, it := range items {
 		members[i].Entry = it.Entry
 		switch it.progress {
@@ -113,6 +115,8 @@ func (s *syncer) retry(ctx context.Context) error {
 			again = append(again, members[i])
 		case needsListing:
 			afterListing = append(afterListing, members[i])
+		case postponed:
+			later = append(later, members[i])
 		case stepDone:
 			s.stepDone(group, it)
 		}
@@ -122,6 +126,9 @@ func (s *syncer) retry(ctx context.Context) error {
 	}
 	if afterListing != nil {
 		lane.AwaitListing(group.Part(afterListing))
+	}
+	if later != nil {
+		lane.Postpone(group.Part(later), time.Now().Add(readmitAfter))
 	}
 	s.afterSettling(items)
 	return err
