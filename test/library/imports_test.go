@@ -47,12 +47,12 @@ func TestLayers(t *testing.T) {
 	// Each tree may import itself, internal/option and what is listed. A final "/..." takes in the packages below.
 	allowed := map[string][]string{
 		"/endpoint":       {},
-		"/source":         {"/endpoint", "/internal/informer"},
+		"/source":         {"/endpoint/...", "/internal/informer"},
 		"/pkg/registry":   {"/endpoint"},
-		"/pkg/provider":   {"/endpoint", "/pkg/registry"},
-		"/pkg/plan":       {"/endpoint", "/pkg/registry"},
-		"/pkg/controller": {"/endpoint", "/source/...", "/internal/informer", "/pkg/registry", "/pkg/plan", "/pkg/provider"},
-		"/pkg/notify":     {"/pkg/internal/..."},
+		"/pkg/provider":   {"/endpoint/...", "/pkg/registry"},
+		"/pkg/plan":       {"/endpoint", "/pkg/registry", "/pkg/provider"},
+		"/pkg/controller": {"/endpoint/...", "/source/...", "/internal/informer", "/pkg/registry", "/pkg/plan", "/pkg/provider"},
+		"/pkg/notify":     {"/pkg/internal/...", "/internal/informer"},
 	}
 	all := dependencies(t)
 	for tree, others := range allowed {

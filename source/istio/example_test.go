@@ -1,0 +1,44 @@
+package istio_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+	"os"
+
+	"github.com/hostmaster-dns/hostmaster/source"
+	"github.com/hostmaster-dns/hostmaster/source/istio"
+)
+
+func Example() {
+	const manifest = `
+apiVersion: networking.istio.io/v1
+kind: Gateway
+metadata:
+  name: edge
+  annotations: {external-dns.kubernetes.io/target: 192.0.2.1}
+spec:
+  servers: [{hosts: [shop/www.example.com]}]
+`
+	file, err := os.CreateTemp("", "manifest")
+	if err != nil {
+		log.Panic(err)
+	}
+	defer os.Remove(file.Name())
+	fmt.Fprint(file, manifest)
+	file.Close()
+
+	// FromCluster and FromInformers take the same options.
+	objects, err := source.FromManifests([]string{file.Name()}, source.Options{Kinds: []source.AnyKind{istio.New().Gateway()}})
+	if err != nil {
+		log.Panic(err)
+	}
+	traces, err := objects.Explain(context.Background(), "www.example.com")
+	if err != nil {
+		log.Panic(err)
+	}
+	for _, e := range traces[0].Claim.Endpoints() {
+		fmt.Println(traces[0].Resource, e.DNSName, e.RecordType, e.Targets)
+	}
+	// Output: gateway/default/edge www.example.com A [192.0.2.1]
+}
