@@ -25,6 +25,8 @@ type reporter struct {
 	standby atomic.Bool
 	// toldShared keeps the warning about a shared owner ID to one line.
 	toldShared sync.Once
+	// deliveringSince is when the delivery in progress began. It is nil between two.
+	deliveringSince atomic.Pointer[time.Time]
 
 	mu sync.Mutex
 	// changed is signalled whenever backlog or stopping changes.
@@ -73,6 +75,8 @@ func (r *reporter) take() []Report {
 }
 
 func (r *reporter) deliver(report Report) {
+	r.deliveringSince.Store(new(time.Now()))
+	defer r.deliveringSince.Store(nil)
 	r.identify(&report)
 	logReport(r.options.Log, &report)
 	if r.options.OnReport != nil {

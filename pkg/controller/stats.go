@@ -17,8 +17,9 @@ type Stats struct {
 	Zones   int
 	// FailingZones cannot be read or written. Failures is the longest present run of failed attempts.
 	FailingZones, Failures int
-	// UnavailableKinds are the kinds that the source cannot read, or whose watch it has lost.
-	UnavailableKinds []string
+	// Kinds are those that the source watches. UnavailableKinds are those of them that it cannot read,
+	// or whose watch it has lost.
+	Kinds, UnavailableKinds []string
 	// Published, Pending and Blocked divide the claimed names: as wanted, waiting to be planned or
 	// written, and with a problem.
 	Published, Pending, Blocked int
@@ -47,6 +48,7 @@ func (c *Controller) Stats() Stats {
 	stats.Failures = l.discovery.status().outage.Failures
 	stats.addZones(l.table.Layout().All())
 	for _, status := range l.kinds.statuses() {
+		stats.Kinds = append(stats.Kinds, status.Kind)
 		if status.State == source.KindLive {
 			continue
 		}

@@ -8,8 +8,17 @@ import (
 	"time"
 )
 
-// stuckAfter is how long one turn of the loop may take. The longest ones look at every name.
-const stuckAfter = time.Minute
+const (
+	// longestTurn is how long one turn of the loop may take. The longest ones look at every name.
+	longestTurn = time.Minute
+	// longestDelivery is how long the log and OnReport may take over one report. All work waits for them.
+	longestDelivery = 5 * time.Second
+)
+
+// outlasts reports whether something is in progress, and began longer ago than limit.
+func outlasts(began *time.Time, limit time.Duration) bool {
+	return began != nil && time.Since(*began) > limit
+}
 
 // Ready returns nil from the first sync on: the source has synced, and each zone has been put in
 // step or has failed, but not all have failed. A standby needs only its source and local zones.
@@ -33,8 +42,11 @@ func (c *Controller) Healthy() error {
 	}
 	// A turn takes the locks of the shared parts, so the next call notices if one is never released.
 	l.wake.Send()
-	if began := l.busySince.Load(); began != nil && time.Since(*began) > stuckAfter {
+	if outlasts(l.busySince.Load(), longestTurn) {
 		return errors.New("the loop does not answer")
+	}
+	if outlasts(l.reporter.deliveringSince.Load(), longestDelivery) {
+		return errors.New("the log or the receiver of reports is blocked")
 	}
 	if l.discovery.calls.Stuck() {
 		return errors.New("the listing of zones has outlasted its deadline")

@@ -155,6 +155,7 @@ func caseForeignRecords(w *world) {
 func caseOrphans(w *world) {
 	theirs := withTTL(300, markOf("west-cluster", "a-theirs.example.com", "ingress/shop/theirs"))
 	w.plant(withTTL(300, mark("a-ours.example.com", "shop/ours")), theirs)
+	w.putBystander()
 	w.sync()
 	w.wantTXT(theirs)
 }

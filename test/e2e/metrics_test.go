@@ -69,7 +69,7 @@ func TestMetrics(t *testing.T) {
 		return all
 	}
 	const name = `((?:hostmaster|external_dns)_\w+)`
-	served := append(names("# TYPE "+name, body), "hostmaster_unavailable_kinds") // which is absent while all is well
+	served := names("# TYPE "+name, body)
 	assert.ElementsMatch(t, served, names("(?m)^\\| `"+name, string(page)), "the page lists exactly what is served")
 }
 
@@ -93,5 +93,5 @@ func TestMetricsShowALostWatch(t *testing.T) {
 
 	relay.Restore()
 	until(t, "the sync time moves again", func() bool { return lastSync() != stopped })
-	assert.NotContains(t, p.get("/metrics"), "hostmaster_unavailable_kinds")
+	assert.Contains(t, p.get("/metrics"), `hostmaster_unavailable_kinds{kind="ingress"} 0`)
 }

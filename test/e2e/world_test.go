@@ -83,11 +83,17 @@ func (w *world) put(ingresses ...ingress) {
 	require.NoError(w, group.Wait())
 }
 
-// remove deletes Ingresses. It leaves one without hosts behind, since the shared cluster has others:
-// the guard holds every deletion if --namespace passes no Ingress of a cluster that has some.
-func (w *world) remove(ids ...string) {
+// putBystander creates an Ingress without hosts. The shared cluster has other tests' Ingresses, and the
+// guard holds every deletion if --namespace passes none of a cluster that has some.
+func (w *world) putBystander() {
 	w.Helper()
 	w.put(ingress{ID: "shop/bystander"})
+}
+
+// remove deletes Ingresses, and leaves a bystander.
+func (w *world) remove(ids ...string) {
+	w.Helper()
+	w.putBystander()
 	for _, id := range ids {
 		require.NoError(w, w.cluster.Delete(w.Context(), w.real(id)))
 	}

@@ -1,6 +1,7 @@
 package metrics
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -55,8 +56,12 @@ func (g gauges) Collect(out chan<- prometheus.Metric) {
 	zones(stats.Zones-stats.FailingZones, "ok")
 	zones(stats.FailingZones, "failing")
 	unavailable := s.family("hostmaster_unavailable_kinds", "1 for each kind that cannot be read, or whose watch is lost.", "kind")
-	for _, kind := range stats.UnavailableKinds {
-		unavailable(1, strings.ToLower(kind))
+	for _, kind := range stats.Kinds {
+		if slices.Contains(stats.UnavailableKinds, kind) {
+			unavailable(1, strings.ToLower(kind))
+		} else {
+			unavailable(0, strings.ToLower(kind))
+		}
 	}
 	leader := s.family("hostmaster_leader", "1 if this replica is the one that writes.")
 	if stats.Leading {

@@ -42,8 +42,9 @@ func TestInvalidObjectsAreCountedByKind(t *testing.T) {
 
 func TestAnUnavailableKindIsShown(t *testing.T) {
 	registry := prometheus.NewRegistry()
-	New(registry, Options{}).Watch(fixedLoop{stats: controller.Stats{UnavailableKinds: []string{"HTTPProxy"}}})
+	New(registry, Options{}).Watch(fixedLoop{stats: controller.Stats{Kinds: []string{"HTTPProxy", "ingress"}, UnavailableKinds: []string{"HTTPProxy"}}})
 	assert.Contains(t, scraped(registry), `hostmaster_unavailable_kinds{kind="httpproxy"} 1`)
+	assert.Contains(t, scraped(registry), `hostmaster_unavailable_kinds{kind="ingress"} 0`)
 }
 
 func TestFailedListingsOfEveryKindAreSourceErrors(t *testing.T) {
