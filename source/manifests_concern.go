@@ -14,7 +14,7 @@ import (
 // This file tells, of text that does not parse, whether that matters.
 
 // unconcerned is the error of a file that does not parse, but cannot hold an object that is read.
-type unconcerned struct{ error } //nolint:errname // It wraps any error.
+type unconcerned struct{ error }
 
 func isUnconcerned(err error) bool {
 	_, is := errors.AsType[unconcerned](err)

@@ -177,10 +177,11 @@ func TestDocsGiveEveryReason(t *testing.T) {
 
 // The samples on the page of commands are cut from real output.
 func TestDocsShowRealOutput(t *testing.T) {
-	var output string
+	var outputs []string
 	for _, file := range []string{"plan.txt", "list-zone.txt", "explain-taken.txt", "adopt.txt"} {
-		output += readRepo(t, "pkg/cli/testdata/golden/"+file)
+		outputs = append(outputs, readRepo(t, "pkg/cli/testdata/golden/"+file))
 	}
+	output := strings.Join(outputs, "")
 	for _, block := range fence.FindAllStringSubmatch(readRepo(t, "docs/commands.md"), -1) {
 		for line := range strings.Lines(block[2]) {
 			if block[1] == "console" && !strings.HasPrefix(line, "$ ") && !strings.HasPrefix(line, "Plan: ") {

@@ -20,9 +20,11 @@ import (
 func manifest(id, address string, hosts ...string) string {
 	namespace, name, _ := strings.Cut(id, "/")
 	text := fmt.Sprintf("---\napiVersion: networking.k8s.io/v1\nkind: Ingress\nmetadata:\n  name: %s\n  namespace: %s\nspec:\n  rules:\n", name, namespace)
+	var rules strings.Builder
 	for _, host := range hosts {
-		text += fmt.Sprintf("    - host: %q\n", host)
+		fmt.Fprintf(&rules, "    - host: %q\n", host)
 	}
+	text += rules.String()
 	if address != "" {
 		text += fmt.Sprintf("status: {loadBalancer: {ingress: [{ip: %q}]}}\n", address)
 	}

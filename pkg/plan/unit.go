@@ -52,10 +52,8 @@ func (u *unitPlan) named() string {
 		return ""
 	}
 	for _, o := range u.ownership {
-		for i := range u.present {
-			if o.owns(u.present[i]) {
-				return o.Resource
-			}
+		if slices.ContainsFunc(u.present, o.owns) {
+			return o.Resource
 		}
 	}
 	return u.ownership[0].Resource

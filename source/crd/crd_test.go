@@ -123,12 +123,12 @@ func TestBadEntryAffectsNoOther(t *testing.T) {
 		"dnsName: good.test, recordType: CNAME, targets: [b.test]":        {"[1]: a CNAME cannot share good.test", "[]"},
 	} {
 		claim := read(t, source.Options{}, good, entry)
-		said := fmt.Sprint(claim.Warnings)
+		said := []string{fmt.Sprint(claim.Warnings)}
 		for _, record := range claim.Records {
-			said += record.Problem
+			said = append(said, record.Problem)
 			assert.True(t, record.Problem == "" || record.Values == nil, entry)
 		}
-		assert.Contains(t, said, want.says, entry)
+		assert.Contains(t, fmt.Sprint(said), want.says, entry)
 		assert.Equal(t, want.unclear, fmt.Sprintf("%q", claim.Unclear), entry)
 		assert.Contains(t, lines(claim), "good.test A 192.0.2.1", entry)
 		assert.Empty(t, claim.Problem, entry)

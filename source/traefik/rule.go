@@ -60,7 +60,7 @@ func (r *ruleReader) read(expression ast.Expr, negated bool) error {
 			return r.readMatcher(name.Name, e.Args, negated)
 		}
 	}
-	return errors.New("it must be matchers such as Host(`example.com`), joined by &&, || and !")
+	return errors.New("it must be matchers such as Host(`example.com`), joined by &&, || and ! as needed")
 }
 
 func (r *ruleReader) readMatcher(name string, arguments []ast.Expr, negated bool) error {
