@@ -15,10 +15,6 @@ import (
 	"github.com/sirupsen/logrus"
 )
 
-// gcPercent is the garbage collector's setting for all commands, unless GOGC gives one. The heap is
-// mostly claims and records that live long, and Go's default of 100 would leave half of it empty.
-const gcPercent = 20
-
 // Program is what the command takes from the process around it.
 type Program struct {
 	// Version defaults to what the Go toolchain recorded.
@@ -54,7 +50,7 @@ func (program Program) Run(ctx context.Context, args []string) int {
 		program.Version = cmp.Or(program.Version, strings.Trim(info.Main.Version, "()"))
 	}
 	if program.Getenv("GOGC") == "" {
-		debug.SetGCPercent(gcPercent)
+		defer tuneGC().release()
 	}
 	p := &process{Program: program}
 	p.Getenv = p.secrets.watch(program.Getenv)
