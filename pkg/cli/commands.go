@@ -24,7 +24,7 @@ const defaultCommand = "run"
 // commandTable lists the commands, each with its flags unset.
 func commandTable() []commandEntry {
 	return []commandEntry{
-		{defaultCommand, "Keep DNS in step with Ingresses.", &runCommand{}},
+		{defaultCommand, "Keep DNS in step with objects.", &runCommand{}},
 		{"plan", "Show what run would change. It writes nothing.", &planCommand{}},
 		{"list", "Show every name and its state. It writes nothing.", &listCommand{}},
 		{"explain", "Show why a name is as it is. It writes nothing.", &explainCommand{}},

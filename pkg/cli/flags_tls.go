@@ -11,7 +11,7 @@ import (
 type tlsFlags struct{ ca, cert, key string }
 
 func (f *tlsFlags) bind(s *section) {
-	s.Flag("tls-ca", "Trust these certificate authorities in place of the system's, on rfc2136 and pdns.").
+	s.Flag("tls-ca", "Trust these certificate authorities in place of the system's, on rfc2136, pdns and pihole.").
 		PlaceHolder("FILE").StringVar(&f.ca)
 	s.Flag("tls-client-cert", "Present this certificate to the server.").PlaceHolder("FILE").StringVar(&f.cert)
 	s.Flag("tls-client-cert-key", "The key of --tls-client-cert.").PlaceHolder("FILE").StringVar(&f.key)

@@ -67,7 +67,7 @@ func (f *flagSet) ownSections() []*section {
 // overview is the top of the help of the default command.
 func overview() string {
 	var out strings.Builder
-	out.WriteString("Hostmaster keeps DNS in step with Kubernetes Ingresses.\n\nUsage: hostmaster [COMMAND] FLAGS\n\nCommands:\n")
+	out.WriteString("Hostmaster keeps DNS in step with Kubernetes objects.\n\nUsage: hostmaster [COMMAND] FLAGS\n\nCommands:\n")
 	row := func(name, summary string) { fmt.Fprintf(&out, "  %-12s%s\n", name, summary) }
 	for _, entry := range commandTable() {
 		if entry.name == defaultCommand {

@@ -15,7 +15,7 @@ type cloudflareFlags struct{ config cloudflare.Config }
 func (f *cloudflareFlags) bind(s *section) {
 	c := &f.config
 	s.Flag("cloudflare-proxied", "Send traffic through Cloudflare's proxy, unless an annotation says otherwise.").BoolVar(&c.Proxied)
-	s.Flag("cloudflare-record-comment", "The comment on records whose Ingress gives none.").PlaceHolder("TEXT").StringVar(&c.Comment)
+	s.Flag("cloudflare-record-comment", "The comment on records whose object gives none.").PlaceHolder("TEXT").StringVar(&c.Comment)
 	s.Flag("cloudflare-dns-records-per-page", "How many records to read with one request.").
 		Default("5000").IntVar(&c.PerPage)
 	s.Flag("batch-change-size", "The most records in one batch, or 0 for as many as the zone's plan allows.").Default("0").IntVar(&c.BatchSize)

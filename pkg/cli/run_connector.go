@@ -20,7 +20,7 @@ type connectorFlags struct {
 }
 
 func (f *connectorFlags) bind(s *section) {
-	s.Flag("serve-connector", "Serve the Ingresses' endpoints here, without authentication, to ExternalDNS's --source=connector. Needs no --provider.").
+	s.Flag("serve-connector", "Serve the objects' endpoints here, without authentication, to ExternalDNS's --source=connector. Needs no --provider.").
 		PlaceHolder("HOST:PORT").StringVar(&f.address)
 }
 

@@ -23,7 +23,7 @@ type pluginFlags struct {
 }
 
 func (f *pluginFlags) bind(s *section) {
-	s.Flag("webhook-server", "Read no Ingresses, and serve the provider as a plugin of ExternalDNS. Probes and metrics move to "+sidecarProbes+".").
+	s.Flag("webhook-server", "Read no objects, and serve the provider as a plugin of ExternalDNS. Probes and metrics move to "+sidecarProbes+".").
 		BoolVar(&f.enabled)
 	s.Flag("webhook-server-address", "Where --webhook-server listens. Whoever reaches it can change records.").
 		Default("127.0.0.1:8888").PlaceHolder("HOST:PORT").StringVar(&f.addr)
