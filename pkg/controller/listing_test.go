@@ -192,3 +192,28 @@ func TestAnOwnershipRecordThatTheFirstListingLeftOutIsMovedOutOfTheWay(t *testin
 		assert.Contains(t, strings.Join(r.zone.lines(true), "\n"), registry.FallbackName("x.example.com", "A"))
 	})
 }
+
+// forgetfulByName is a forgetful zone that can also read single names.
+type forgetfulByName struct{ *forgetful }
+
+func (z forgetfulByName) Read(ctx context.Context, name, recordType string) ([]endpoint.Record, error) {
+	return readable{z.fakeZone}.Read(ctx, name, recordType)
+}
+
+func TestAConfirmingListingThatIsShortCostsNoOwnershipRecord(t *testing.T) {
+	scenario(t, func(t *testing.T, r *rig) {
+		r.zone.info.Conditional = false
+		z := &forgetful{fakeZone: r.zone}
+		r.only(forgetfulByName{z})
+		r.useRegistry(registry.Config{OwnerID: "us", Prefix: "own."})
+		r.put("shop/web", "x y", "192.0.2.1")
+		r.run()
+
+		z.with(func() { z.hides = func(set endpoint.Record) bool { return set.Name == "x.example.com" } })
+		r.put("shop/other", "a-x", "192.0.2.2")
+		r.wait(time.Hour)
+		r.put("shop/web", "x y", "192.0.2.3")
+		r.wait(time.Minute)
+		r.want("x.example.com A 192.0.2.3", "y.example.com A 192.0.2.3", "a-x.example.com A 192.0.2.2")
+	})
+}

@@ -27,7 +27,10 @@ func (a *attempt) ensureRecentRead(ctx context.Context, batch []*item) error {
 	var queries []reader.Query
 	for _, it := range batch {
 		switch {
-		case a.needsSecondListing(it) && (a.disownsAnotherHost(it) || a.looksLikeOwnershipName(it.Name)):
+		case slices.ContainsFunc(a.otherHostsDisowned(it), z.reader.Doubts):
+			// The listing that was to confirm another may itself have lost that host's record.
+			it.progress = needsListing
+		case a.needsSecondListing(it) && (a.otherHostsDisowned(it) != nil || a.looksLikeOwnershipName(it.Name)):
 			// Reading the names in the change would not show what the other host has.
 			it.Confirmed = true
 			it.progress = needsListing
@@ -76,16 +79,19 @@ func removesOwnership(edit endpoint.Edit) bool {
 	return edit.Ownership && !createsSet(edit) && (deletesSet(edit) || len(edit.New.Values) < len(edit.Old.Values))
 }
 
-// disownsAnotherHost reports whether an item would remove an ownership record that can be read as another host's.
-func (a *attempt) disownsAnotherHost(it *item) (found bool) {
+// otherHostsDisowned returns the other hosts that an ownership record which an item would remove can be read as.
+func (a *attempt) otherHostsDisowned(it *item) []string {
+	var hosts []string
 	for _, edit := range it.change.Edits {
 		if removesOwnership(edit) {
 			a.zone.env.Planner().NamesConcerned(&it.view, []endpoint.Record{*edit.Old}, false, func(host string) {
-				found = found || host != it.Name
+				if host != it.Name {
+					hosts = append(hosts, host)
+				}
 			})
 		}
 	}
-	return found
+	return hosts
 }
 
 // looksLikeOwnershipName reports whether the ownership record of another host could be taken for this
