@@ -61,7 +61,9 @@ func TestDeployments(t *testing.T) {
 	require.NoError(t, err)
 	require.Contains(t, string(log), `"userAgent":"hostmaster`)
 	for line := range strings.Lines(string(log)) {
-		if strings.Contains(line, `"userAgent":"hostmaster`) {
+		// While its namespaces have no Ingress, the guard asks whether the cluster has any. It can do without an answer.
+		asksForAny := strings.Contains(line, `"requestURI":"/apis/networking.k8s.io/v1/ingresses?limit=1"`)
+		if strings.Contains(line, `"userAgent":"hostmaster`) && !asksForAny {
 			assert.NotContains(t, line, `"authorization.k8s.io/decision":"forbid"`)
 		}
 	}

@@ -86,6 +86,7 @@ func TestMetricsShowALostWatch(t *testing.T) {
 
 	relay.Block()
 	p.awaitMetrics(`hostmaster_unavailable_kinds{kind="ingress"} 1`)
+	time.Sleep(2 * time.Second) // The next check for drift moves the time up to the moment of the loss.
 	stopped := lastSync()
 	require.NotEmpty(t, stopped)
 	time.Sleep(3 * time.Second) // three checks for drift
