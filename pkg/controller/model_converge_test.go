@@ -52,8 +52,11 @@ func (m *model) converge() {
 	})
 	m.release()
 	m.check(func(a *zoneAudit) {
-		if len(a.sets) > 0 {
-			m.fail("sets are left in %s: %v", a.info.ID, a.sets)
+		for key, set := range a.sets {
+			// A restored record that was disowned is a counted exception, and stays until it is adopted.
+			if !a.foreign[key] || !a.revived[key] {
+				m.fail("a set is left in %s: %v", a.info.ID, set)
+			}
 		}
 	})
 }
