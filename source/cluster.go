@@ -39,19 +39,20 @@ func FromCluster(client rest.Interface, opts Options) (*Objects, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.feed = &cluster{client: client, timeout: opts.RequestTimeout}
+	o.feed = &cluster{client: client, timeout: opts.RequestTimeout, largePages: opts.LargePages}
 	return o, nil
 }
 
 // cluster is the feed of an API server.
 type cluster struct {
-	client  rest.Interface
-	timeout time.Duration
+	client     rest.Interface
+	timeout    time.Duration
+	largePages bool
 }
 
 // everywhere returns the objects of an input's type in the whole cluster, unfiltered.
 func (c *cluster) everywhere(in *input) informer.Collection {
-	return informer.Collection{Client: c.client, Resource: in.api.Resource, Timeout: c.timeout}
+	return informer.Collection{Client: c.client, Resource: in.api.Resource, Timeout: c.timeout, LargePages: c.largePages}
 }
 
 // scopes returns one unfiltered collection for each namespace, so that a Role in each is enough.

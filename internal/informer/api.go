@@ -32,6 +32,7 @@ const (
 	pagesPerListing = 40
 	minPageSize     = 250
 	maxPageSize     = 4000
+	largePageSize   = 2000
 	// slowPage keeps pages small on a slow link, since the server ends a request after a minute.
 	slowPage = 5 * time.Second
 )
@@ -69,6 +70,9 @@ func (a *api) list(ctx context.Context, visit func(metav1.Object, error)) (versi
 		options.Continue = page.Continue
 		total := count + ptr.Deref(page.RemainingItemCount, 0) // With a selector, the server does not count.
 		options.Limit = min(max(minPageSize, total/pagesPerListing), maxPageSize)
+		if a.LargePages {
+			options.Limit = max(options.Limit, largePageSize)
+		}
 		if time.Since(began) > slowPage {
 			options.Limit = minPageSize
 		}
