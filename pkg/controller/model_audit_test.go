@@ -36,6 +36,8 @@ type zoneAudit struct {
 	backup    *zoneBackup
 	// revived are the sets of ours that a restore brought back, in the present run, until we write to them.
 	revived map[endpoint.Key]bool
+	// disowned are those of them that the controller then took for someone else's.
+	disowned []endpoint.Key
 }
 
 func newZoneAudit(m *model, z *fakeZone) *zoneAudit {
@@ -243,6 +245,7 @@ func (a *zoneAudit) verify() {
 		case m.misled != nil || a.resourceOf(key) != "":
 		case !a.info.Atomic && a.revived[key]:
 			m.except("disowned a restored record that it had just failed to create")
+			a.disowned = append(a.disowned, key)
 			delete(a.ours, key)
 			a.foreign[key] = true
 		default:

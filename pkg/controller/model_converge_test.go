@@ -54,7 +54,7 @@ func (m *model) converge() {
 	m.check(func(a *zoneAudit) {
 		for key, set := range a.sets {
 			// A restored record that was disowned is a counted exception, and stays until it is adopted.
-			if !a.foreign[key] || !a.revived[key] {
+			if !slices.Contains(a.disowned, key) {
 				m.fail("a set is left in %s: %v", a.info.ID, set)
 			}
 		}
