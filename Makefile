@@ -36,7 +36,7 @@ lint:
 	go vet ./...
 	linter=$$(go run ./test/lab/find golangci-lint) && "$$linter" run --allow-serial-runners ./...
 
-## docs: regenerate docs/flags.md and the golden files of pkg/cli
+## docs: regenerate docs/operate/flags.md and the golden files of pkg/cli
 docs:
 	go test ./pkg/cli -run 'TestFlagReference|TestGolden' -update
 

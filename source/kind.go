@@ -13,7 +13,7 @@ import (
 )
 
 // Kind describes a kind of object that asks for DNS names. None of its functions may change an
-// object's maps or slices, which are shared. docs/architecture.md has an example.
+// object's maps or slices, which are shared. docs/internals/architecture.md has an example.
 type Kind[O any] struct {
 	Resource Resource[O]
 	// Label starts the resource of each claim. It defaults to the Resource's Kind in lower case.

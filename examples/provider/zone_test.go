@@ -31,7 +31,7 @@ func TestThePageQuotesThisCode(t *testing.T) {
 		}
 		return all
 	}
-	blocks := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(read("../../docs/writing-a-provider.md"), -1)
+	blocks := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(read("../../docs/library/writing-a-provider.md"), -1)
 	require.NotEmpty(t, blocks)
 	for _, block := range blocks {
 		assert.Contains(t, read("main.go", "zone.go", "zone_test.go"), block[1])

@@ -24,7 +24,7 @@ func TestAdoptAllTakesOnlyWantedNamesWithoutAnOwner(t *testing.T) {
 	s.expect(0, "adopt --all --from-owner=green", "Adopted theirs.example.com", "Adopted 1 name,")
 }
 
-// The steps are those of docs/commands.md.
+// The steps are those of docs/operate/commands.md.
 func TestChangingTheNamesOfOwnershipRecords(t *testing.T) {
 	for _, change := range []struct{ from, to string }{
 		{"", "--txt-prefix=new."},

@@ -75,7 +75,7 @@ func TestDocsCommandsParse(t *testing.T) {
 				assert.NoError(t, parseDocuments(block[2]), "%s:\n%s", page, block[2])
 			}
 		}
-		if page != "docs/flags.md" {
+		if page != "docs/operate/flags.md" {
 			for _, code := range inlineCode.FindAllStringSubmatch(fence.ReplaceAllString(text, ""), -1) {
 				lines = append(lines, strings.Join(strings.Fields(code[1]), " "))
 			}
@@ -156,6 +156,17 @@ func TestDocsLinksResolve(t *testing.T) {
 	}
 }
 
+func TestDocsThatTheCodeNamesExist(t *testing.T) {
+	page := regexp.MustCompile(`\bdocs/[\w/-]+\.md`)
+	for _, suffix := range []string{".go", ".yaml", ".txt", "Makefile"} {
+		for _, file := range filesWith(t, suffix) {
+			for _, path := range page.FindAllString(readRepo(t, file), -1) {
+				assert.FileExists(t, filepath.Join(root, path), "named in %s", file)
+			}
+		}
+	}
+}
+
 func TestDocsAreAllInTheREADME(t *testing.T) {
 	readme := readRepo(t, "README.md")
 	for _, page := range filesWith(t, ".md") {
@@ -166,12 +177,12 @@ func TestDocsAreAllInTheREADME(t *testing.T) {
 }
 
 func TestDocsGiveEveryReason(t *testing.T) {
-	page := readRepo(t, "docs/troubleshooting.md")
+	page := readRepo(t, "docs/operate/troubleshooting.md")
 	reasons := regexp.MustCompile(`Reason = "(\w+)"`).
 		FindAllStringSubmatch(readRepo(t, "pkg/plan/reason.go")+readRepo(t, "pkg/controller/report.go"), -1)
 	require.NotEmpty(t, reasons)
 	for _, reason := range reasons {
-		assert.True(t, strings.Contains(page, "| `"+reason[1]+"` |"), "docs/troubleshooting.md lacks %s", reason[1])
+		assert.True(t, strings.Contains(page, "| `"+reason[1]+"` |"), "docs/operate/troubleshooting.md lacks %s", reason[1])
 	}
 }
 
@@ -182,7 +193,7 @@ func TestDocsShowRealOutput(t *testing.T) {
 		outputs = append(outputs, readRepo(t, "pkg/cli/testdata/golden/"+file))
 	}
 	output := strings.Join(outputs, "")
-	for _, block := range fence.FindAllStringSubmatch(readRepo(t, "docs/commands.md"), -1) {
+	for _, block := range fence.FindAllStringSubmatch(readRepo(t, "docs/operate/commands.md"), -1) {
 		for line := range strings.Lines(block[2]) {
 			if block[1] == "console" && !strings.HasPrefix(line, "$ ") && !strings.HasPrefix(line, "Plan: ") {
 				assert.Contains(t, output, line)

@@ -69,7 +69,7 @@ func (o *operator) assembleWriter(ctx context.Context, p *process) (*app, error)
 	return o.assemble(ctx, p)
 }
 
-// result is what a command prints. Its JSON is documented in docs/commands.md.
+// result is what a command prints. Its JSON is documented in docs/operate/commands.md.
 type result interface {
 	writeText(out *page)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/hostmaster-dns/hostmaster/source"
 )
 
-// preview is what plan prints. Its JSON is documented in docs/commands.md.
+// preview is what plan prints. Its JSON is documented in docs/operate/commands.md.
 type preview struct {
 	Zones []*zonePreview `json:"zones"`
 	// Problems are those that concern no zone.

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/flags.md and the golden files")
+var update = flag.Bool("update", false, "rewrite docs/operate/flags.md and the golden files")
 
 // golden compares got with a file that "make docs" writes.
 func golden(t *testing.T, path, got string) {
@@ -51,7 +51,7 @@ func TestFlagReference(t *testing.T) {
 			writeSection(&out, s)
 		}
 	}
-	golden(t, "../../docs/flags.md", out.String())
+	golden(t, "../../docs/operate/flags.md", out.String())
 }
 
 func writeSection(out *strings.Builder, s *section) {

@@ -8,7 +8,7 @@ import (
 	"github.com/hostmaster-dns/hostmaster/source"
 )
 
-// wishes is what one run of the controller has been told, and what docs/ownership.md makes of it.
+// wishes is what one run of the controller has been told, and what docs/start/ownership.md makes of it.
 // It shares no code with the controller's claim store.
 type wishes struct {
 	options controller.Options

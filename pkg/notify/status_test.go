@@ -95,8 +95,8 @@ func TestPrinterColumns(t *testing.T) {
 
 func TestTheManifestsOfTheDocsAreValid(t *testing.T) {
 	w := newTenant(t)
-	for _, page := range []string{"notify.md", "notify-resources.md"} {
-		text, err := os.ReadFile("../../docs/" + page)
+	for _, page := range []string{"setup.md", "resources.md"} {
+		text, err := os.ReadFile("../../docs/notify/" + page)
 		require.NoError(t, err)
 		blocks := regexp.MustCompile("(?s)```yaml\n(.*?)```").FindAllStringSubmatch(string(text), -1)
 		require.NotEmpty(t, blocks, page)

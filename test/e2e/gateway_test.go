@@ -190,7 +190,7 @@ func routesAndCommands(w routeWorld) {
 
 // routeGuide runs the manifest and the commands of the guide, and asks for the name all the while.
 func routeGuide(w routeWorld) {
-	page, err := os.ReadFile("../../docs/ingress-to-route.md")
+	page, err := os.ReadFile("../../docs/migrate/ingress-to-route.md")
 	require.NoError(w, err)
 	block := func(language string) (bodies []string) {
 		for _, match := range regexp.MustCompile("(?s)```"+language+"\n(.*?)\n *```").FindAllStringSubmatch(string(page), -1) {

@@ -60,7 +60,7 @@ func TestMetrics(t *testing.T) {
 	)
 	assert.NotContains(t, body, "example.com", "no label holds a name")
 
-	page, err := os.ReadFile("../../docs/metrics.md")
+	page, err := os.ReadFile("../../docs/operate/metrics.md")
 	require.NoError(t, err)
 	names := func(pattern, text string) (all []string) {
 		for _, match := range regexp.MustCompile(pattern).FindAllStringSubmatch(text, -1) {

@@ -282,10 +282,10 @@ func TestPlanTakesTheNamespaceOfTheContext(t *testing.T) {
 	plan("--kubeconfig=" + path).exits(0).says("- cart.example.com 300 A 192.0.2.10").says("+ basket.example.com 300 A 192.0.2.10")
 }
 
-// The script is the one in docs/commands.md. A function stands in for GitHub's client.
+// The script is the one in docs/operate/commands.md. A function stands in for GitHub's client.
 func TestTheRecipeForCI(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile("../../docs/commands.md")
+	page, err := os.ReadFile("../../docs/operate/commands.md")
 	require.NoError(t, err)
 	recipe := regexp.MustCompile("(?s)### In CI.*?```sh\n(.*?)```").FindSubmatch(page)
 	require.NotNil(t, recipe)

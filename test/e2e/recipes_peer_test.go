@@ -36,7 +36,7 @@ func TestRecipeSwapOnPeerChart(t *testing.T) {
 	original := helm("", "get", "manifest", "external-dns")
 	before := w.writes()
 
-	page, err := os.ReadFile("../../docs/recipes.md")
+	page, err := os.ReadFile("../../docs/migrate/recipes.md")
 	require.NoError(t, err)
 	imageValues := regexp.MustCompile("(?s)```yaml\n(image:.*?)```").FindSubmatch(page)
 	require.NotNil(t, imageValues)

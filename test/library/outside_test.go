@@ -80,7 +80,7 @@ func runExamples(t *testing.T) {
 }
 
 func runPrograms(t *testing.T) {
-	dir, manual := outsideModule(t), read(t, checkout, "docs", "library.md")
+	dir, manual := outsideModule(t), read(t, checkout, "docs", "library", "usage.md")
 	programs := regexp.MustCompile("(?s)```go\n(.*?)```\\s*```text\n(.*?)```").FindAllStringSubmatch(manual, -1)
 	require.NotEmpty(t, programs)
 	require.Len(t, programs, strings.Count(manual, "```go"))
