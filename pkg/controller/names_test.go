@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/pkg/plan"
 )
 
 // aliasing is a zone that stores a CNAME as a pair of aliases.
@@ -114,5 +115,47 @@ func TestMigrationLeavesNoMarkToTheOldOwner(t *testing.T) {
 		r.run()
 		r.put("shop/web", "www", "192.0.2.2")
 		r.want("www.example.com A 192.0.2.2")
+	})
+}
+
+func TestAHostNameThatCannotBePublishedHoldsNoName(t *testing.T) {
+	compete := func(r *rig) {
+		r.opts.RecordTypes = []string{"A"}
+		r.put("old/web", "www", "lb.example.net")
+		younger := claim("young/web", "www", "192.0.2.2")
+		younger.Created = 1
+		r.apply(younger)
+		r.run()
+	}
+	t.Run("a new name", func(t *testing.T) {
+		scenario(t, func(t *testing.T, r *rig) {
+			compete(r)
+			r.want("www.example.com A 192.0.2.2")
+			assert.Equal(t, []plan.Reason{plan.ReasonUnmanagedType}, r.reasons())
+		})
+	})
+	t.Run("a name whose holder is gone", func(t *testing.T) {
+		scenario(t, func(t *testing.T, r *rig) {
+			r.put("gone/web", "www", "192.0.2.1")
+			require.NoError(t, r.once())
+			r.remove("gone/web")
+			compete(r)
+			r.want("www.example.com A 192.0.2.2")
+		})
+	})
+	t.Run("but the holder keeps its name", func(t *testing.T) {
+		scenario(t, func(t *testing.T, r *rig) {
+			r.put("old/web", "www", "192.0.2.1")
+			require.NoError(t, r.once())
+			compete(r)
+			r.want("www.example.com A 192.0.2.1")
+		})
+	})
+	t.Run("and an alias can be published", func(t *testing.T) {
+		scenario(t, func(t *testing.T, r *rig) {
+			r.only(aliasing{tracked{r.zone}})
+			compete(r)
+			r.want("www.example.com A lb.example.net")
+		})
 	})
 }

@@ -60,6 +60,7 @@ func (d *Draft) writableSets(u *unitPlan, normalized []endpoint.Record) ([]*endp
 	case len(sets) > 0:
 		return sets, nil
 	case unmanagedType != "":
+		d.result.TryAddresses = d.result.TryAddresses || u.couldGoToAddresses()
 		return nil, new(d.typeProblem(unmanagedType))
 	}
 	return nil, new(problemf(ReasonDeclined, "the provider leaves the name out of this zone; "+

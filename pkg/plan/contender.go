@@ -159,7 +159,7 @@ func (d *Draft) usableValues(u *unitPlan, targets []string) []string {
 	if addresses := slices.DeleteFunc(slices.Clone(targets), unusable); len(addresses) > 0 {
 		return addresses
 	}
-	if i := slices.IndexFunc(targets, isHostname); i >= 0 {
+	if i := slices.IndexFunc(targets, isHostname); i >= 0 && !d.request.OnlyAddresses {
 		return targets[i : i+1]
 	}
 	return nil

@@ -2,6 +2,7 @@ package plan
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 )
@@ -47,6 +48,16 @@ func (d *Draft) chooseHolder(u *unitPlan) {
 		return
 	}
 	u.wanted = d.wantedSets(u, values)
+}
+
+// couldGoToAddresses reports whether the unit is only about to go to a holder with a host name, and
+// a contender with addresses has lost to that one.
+func (u *unitPlan) couldGoToAddresses() bool {
+	if u.Family != endpoint.FamilyAddresses || u.holder.Held || u.holder.Resource == u.named() {
+		return false
+	}
+	hasLostWithAddresses := func(c *contender) bool { return c.role == roleLost && !isHostname(c.values[0]) }
+	return slices.ContainsFunc(u.holder.values, isHostname) && u.anyContender(hasLostWithAddresses)
 }
 
 // rank is a contender's right to hold a unit. Each bit outweighs all the lower ones together.

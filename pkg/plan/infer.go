@@ -1,6 +1,10 @@
 package plan
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/hostmaster-dns/hostmaster/endpoint"
+)
 
 // The source cannot say everything about a claimant: after a restart, an object that is broken or
 // has lost its address no longer shows what it had published. This file fills that in from the zone,
@@ -92,10 +96,13 @@ func (d *Draft) noteProven(u *unitPlan) {
 }
 
 // noteHolder remembers a holder that the zone does not name. A new unit needs no such note, since
-// its ownership record is about to name the holder.
+// its ownership record is about to name the holder. A holder whose host name may turn out to be of no
+// use gets none until that is published.
 func (d *Draft) noteHolder(u *unitPlan) {
 	isNew := len(u.published) == 0 && d.planner.Registry != nil
-	if isNew || u.holder.Held || u.holder.Resource == u.named() {
+	inDoubt := !d.manages(endpoint.RecordTypeCNAME) && u.Family == endpoint.FamilyAddresses &&
+		slices.ContainsFunc(u.holder.values, isHostname) && !subset(u.holder.values, u.published)
+	if isNew || inDoubt || u.holder.Held || u.holder.Resource == u.named() {
 		return
 	}
 	for i := range u.contenders {

@@ -69,6 +69,8 @@ type Request struct {
 	Release []Unit
 	// Fallback avoids the usual ownership names, which the provider may have refused.
 	Fallback bool
+	// OnlyAddresses says that a host name cannot be published at this name. See [Result.TryAddresses].
+	OnlyAddresses bool
 	// Skip are the units to leave as they are.
 	Skip []Unit
 	// Adopt asks only for ownership of the records that are there, provided the name is wanted. If
@@ -88,6 +90,9 @@ type Result struct {
 	Problems []Problem
 	// Unwitnessed are the deletions that wait for [Request.Release], at most one for each unit.
 	Unwitnessed []Deletion
+	// TryAddresses asks for another plan, with [Request.OnlyAddresses]. The name would go to an object
+	// whose host name makes a CNAME that may not be written, while another object has addresses for it.
+	TryAddresses bool
 }
 
 // watches reports whether the kind of resource is one whose records may be changed.

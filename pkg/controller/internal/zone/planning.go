@@ -33,7 +33,7 @@ func (z *Zone) newRequest(name string) plan.Request {
 	return plan.Request{Name: name, Release: z.env.Guard.Released(z.place(name)), Adopt: z.env.Adopt, AdoptFrom: z.env.AdoptFrom}
 }
 
-// plan fills in each plan from its Request. The provider is asked once how it would store them all.
+// plan fills in each plan from its Request. The provider is asked in one call how it would store them all.
 func (z *Zone) plan(ctx context.Context, plans []*Planned) error {
 	// In order of name, each plan's sets are found again in one pass.
 	plans = slices.Clone(plans)
@@ -54,6 +54,7 @@ func (z *Zone) plan(ctx context.Context, plans []*Planned) error {
 	if err != nil {
 		return fmt.Errorf("cannot learn how records would be stored: %w", err)
 	}
+	var again []*Planned
 	for i, p := range plans {
 		var sets []endpoint.Record
 		sets, wanted = cutName(wanted, p.Request.Name)
@@ -64,6 +65,13 @@ func (z *Zone) plan(ctx context.Context, plans []*Planned) error {
 		if z.env.AssumeAddresses {
 			p.Result.Problems = append(p.Result.Problems, conflictsOfAddressless(planner, p)...)
 		}
+		if p.Result.TryAddresses {
+			p.Request.OnlyAddresses = true
+			again = append(again, p)
+		}
+	}
+	if again != nil {
+		return z.plan(ctx, again)
 	}
 	return nil
 }
