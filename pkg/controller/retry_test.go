@@ -280,3 +280,21 @@ func TestAProblemThatEndsWhileAnotherLeadsIsReportedAsOver(t *testing.T) {
 		assert.Equal(t, []string{"old.example.com", "www.example.com"}, cleared)
 	})
 }
+
+func TestTheListingOfAFreshChangeServesTheRetriesToo(t *testing.T) {
+	scenario(t, func(t *testing.T, r *rig) {
+		r.usePluginLikeZone()
+		r.zone.refuses = refusesBadHosts
+		r.run()
+		r.wait(time.Second)
+		r.put("tenant/bad", numbered("bad", 300), "192.0.2.66")
+		listings := r.zone.count("list")
+		for change := range 12 {
+			address := fmt.Sprint("192.0.2.", change)
+			r.put("shop/web", "www", address)
+			r.wait(5 * time.Second)
+			r.want("www.example.com A " + address)
+		}
+		assert.Less(t, r.zone.count("list")-listings, 23)
+	})
+}

@@ -153,6 +153,15 @@ func nextListing(limiter *rate.Limiter, at situation) time.Time {
 	return allowed
 }
 
+// listingForFresh takes the turn of a listing for fresh changes. That listing serves the retries too,
+// so it also takes their next turn, unless an earlier one has.
+func (s *schedule) listingForFresh(now time.Time) {
+	s.freshListings.ReserveN(now, 1)
+	if s.retryListings.TokensAt(now) >= 0 {
+		s.retryListings.ReserveN(now, 1)
+	}
+}
+
 // listed notes a listing that has been accepted.
 func (s *schedule) listed(now time.Time) {
 	s.need = needNothing

@@ -148,7 +148,7 @@ func (w *worker) do(ctx context.Context, t task) error {
 	case taskCatchUp:
 		return w.catchUp(ctx)
 	case taskListForFresh:
-		w.schedule.freshListings.Reserve()
+		w.schedule.listingForFresh(time.Now())
 	case taskListForRetry:
 		w.schedule.retryListings.Reserve()
 	}
