@@ -246,3 +246,24 @@ func TestNamesWantedAgainDoNotCountAsDeletions(t *testing.T) {
 		assert.Len(t, r.zone.lines(false), 5)
 	})
 }
+
+func TestOnKeptHearsOfTheNamesThatStayUnwanted(t *testing.T) {
+	for reason, configure := range map[plan.Reason]func(*rig){
+		plan.ReasonPolicy:      func(r *rig) { r.opts.Policy = plan.PolicyUpsertOnly },
+		plan.ReasonSharedOwner: func(r *rig) { r.useRegistry(registry.Config{}) },
+	} {
+		scenario(t, func(t *testing.T, r *rig) {
+			configure(r)
+			kept := map[string]plan.Reason{}
+			r.opts.OnKept = func(name string, why plan.Problem) { kept[name] = why.Reason }
+			r.put("shop/web", "www", "192.0.2.1")
+			r.put("blog/old", "old", "192.0.2.2")
+			require.NoError(t, r.once())
+			assert.Empty(t, kept)
+
+			r.remove("blog/old")
+			require.NoError(t, r.once())
+			assert.Equal(t, map[string]plan.Reason{"old.example.com": reason}, kept)
+		})
+	}
+}

@@ -71,6 +71,9 @@ type Options struct {
 	// called one report at a time, and OnCall from many goroutines.
 	OnReport func(Report)
 	OnCall   func(Call)
+	// OnKept, if set, hears why records stay at a name although no object wants them, such as
+	// [plan.ReasonPolicy]. It is called whenever the name is planned, and from many goroutines.
+	OnKept func(name string, why plan.Problem)
 	// OnVerdict, if set, hears whether the objects whose claims have a Generation are in DNS, whenever
 	// that changes. Only a leader that really writes calls it. It must not block.
 	OnVerdict func(Verdict)

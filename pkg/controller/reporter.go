@@ -141,6 +141,9 @@ func (r *reporter) kept(name string, problem plan.Problem) {
 			r.options.Log.WithField("name", name).Warn("This name is kept, and any others like it: " + problem.Text())
 		})
 	}
+	if r.options.OnKept != nil {
+		r.options.OnKept(name, problem)
+	}
 }
 
 func (r *reporter) called(operation call.Operation, took time.Duration, err error) {
