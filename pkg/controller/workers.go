@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/zone"
+	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 )
 
 // The reasons for which a zone's worker is stopped while the controller goes on.
@@ -52,6 +53,9 @@ func (w *workers) use(ctx context.Context, selected []zone.Selected) (changed bo
 		case !slices.Equal(z.Selected().Domains, s.Domains):
 			z = w.newZone(zone.Selected{Zone: z.Selected().Zone, Domains: s.Domains})
 			added = append(added, z)
+		}
+		if counter, ok := s.Zone.(provider.Counter); ok {
+			z.Counted(counter)
 		}
 		zones = append(zones, z)
 	}

@@ -23,7 +23,8 @@ type Provider interface {
 	Zones(ctx context.Context) ([]Zone, error)
 }
 
-// Zone is one DNS zone. It may also be a [Tracker], [Watcher], [NameReader], [Normalizer] or [SyncListener].
+// Zone is one DNS zone. It may also be a [Tracker], [Watcher], [Counter], [NameReader], [TypeReader],
+// [Normalizer], [Decliner] or [SyncListener].
 type Zone interface {
 	// Info describes the zone. It does no I/O and always gives the same answer.
 	Info() ZoneInfo
@@ -136,11 +137,29 @@ type Watcher interface {
 	Watch(ctx context.Context, changed func())
 }
 
+// Counter is a zone whose size comes with the list of zones. It suits a zone that is costly to list
+// and cannot be a [Tracker]. While the count agrees with what the controller knows of the zone, the
+// controller lists it only four or five times an hour. When the count differs, it lists it at once.
+type Counter interface {
+	// Count returns the number of record sets, SOA apart, as of the call of [Provider.Zones] that
+	// returned this value. The controller asks each new value, also for an ID that it knows. If ok is
+	// false, the zone is listed at every interval. Count does no I/O.
+	Count() (sets int, ok bool)
+}
+
 // NameReader is a zone that can read single names for less than the cost of a listing.
 type NameReader interface {
 	// Read returns what List would show at exactly this name, under every set identifier: the sets
 	// of recordType or, if that is empty, of all types.
 	Read(ctx context.Context, name, recordType string) ([]endpoint.Record, error)
+}
+
+// TypeReader is a [NameReader] that needs one request for each type. Before the controller changes
+// the addresses of a name, it reads only the types that the change depends on. The service must
+// itself refuse, with a conflict, a CNAME at a name that has other records.
+type TypeReader interface {
+	// ReadTypes is like [NameReader.Read] for several types. They may include some that the zone cannot hold.
+	ReadTypes(ctx context.Context, name string, recordTypes []string) ([]endpoint.Record, error)
 }
 
 // Normalizer is a zone that stores records otherwise than they are asked for. A zone that is none

@@ -21,6 +21,7 @@ import (
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/controller"
+	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/registry"
 	"github.com/hostmaster-dns/hostmaster/source"
 	"github.com/hostmaster-dns/hostmaster/test/fake"
@@ -36,55 +37,63 @@ func TestAPICalls(t *testing.T) {
 
 func (s subject) measure(t *testing.T) {
 	m := &meter{next: fake.Direct(s.service())(nil)}
-	ingresses := &cluster{addresses: map[int]string{}, changed: make(chan int)}
+	ingresses := newCluster(names)
+	start := func(interval time.Duration) *running {
+		client, err := s.open(t, func(http.RoundTripper) http.RoundTripper { return m })
+		require.NoError(t, err)
+		return startController(t, client, ingresses, interval)
+	}
 	phase := func(name string, work func()) tally {
 		m.take()
-		start := time.Now()
+		began := time.Now()
 		work()
 		count := m.take()
-		t.Logf("%-18s %-11s %6d reads %6d writes %10s", s.name, name, count.reads, count.writes, time.Since(start).Round(100*time.Millisecond))
+		count.took = time.Since(began)
+		t.Logf("%-18s %-11s %6d reads %6d writes %10s", s.name, name, count.reads, count.writes, count.took.Round(100*time.Millisecond))
 		assert.Zero(t, count.refused, "%s: requests were throttled or refused", name)
 		return count
 	}
 
 	// No check for drift may fall into the first two phases.
 	var run *running
-	phase("first sync", func() { run = s.start(t, m, ingresses, 24*time.Hour) })
+	first := phase("first sync", func() { run = start(24 * time.Hour) })
+	assert.LessOrEqual(t, first.took, s.firstSync)
 	time.Sleep(10 * time.Minute)
 	one := phase("one change", func() {
-		ingresses.move(names/2, "198.51.100.1")
+		ingresses.point(names/2, "198.51.100.1")
 		run.settle(t)
 	})
 	assert.Equal(t, 1, one.writes)
 	assert.LessOrEqual(t, one.reads+one.writes, s.oneChange)
 	run.stop()
 
-	restart := phase("restart", func() { run = s.start(t, m, ingresses, controller.DefaultOptions().Interval) })
+	restart := phase("restart", func() { run = start(controller.DefaultOptions().Interval) })
 	idle := phase("idle hour", func() { time.Sleep(time.Hour) })
 	assert.Zero(t, restart.writes+idle.writes)
+	assert.LessOrEqual(t, idle.reads, s.idleHour)
 	run.stop()
 }
 
 type running struct {
 	*controller.Controller
-	stop func()
+	ingresses *cluster
+	stop      func()
 }
 
-// start runs a new controller and client until all the names are published.
-func (s subject) start(t *testing.T, m *meter, ingresses *cluster, interval time.Duration) *running {
-	client, err := s.open(t, func(http.RoundTripper) http.RoundTripper { return m })
+// startController runs a new controller until all the names are published.
+func startController(t *testing.T, client provider.Provider, ingresses *cluster, interval time.Duration) *running {
+	owner, err := registry.New(registry.Config{OwnerID: "production"})
 	require.NoError(t, err)
 	options := controller.DefaultOptions()
 	options.Interval = interval
-	options.Registry, err = registry.New(registry.Config{OwnerID: "production"})
-	require.NoError(t, err)
+	options.Registry = owner
 	c, err := controller.New(ingresses, client, options)
 	require.NoError(t, err)
 
 	ctx, cancel := context.WithCancel(t.Context())
 	var group sync.WaitGroup
 	group.Go(func() { assert.NoError(t, c.Run(ctx)) })
-	r := &running{Controller: c, stop: func() { cancel(); group.Wait() }}
+	r := &running{Controller: c, ingresses: ingresses, stop: func() { cancel(); group.Wait() }}
 	t.Cleanup(r.stop)
 	r.settle(t)
 	return r
@@ -94,7 +103,7 @@ func (r *running) settle(t *testing.T) {
 	for start := time.Now(); ; time.Sleep(max(10*time.Millisecond, time.Since(start)/100)) {
 		synctest.Wait()
 		stats := r.Stats()
-		if r.Ready() == nil && stats.Published == names && stats.Pending == 0 {
+		if r.Ready() == nil && stats.Published == len(r.ingresses.targets) && stats.Pending == 0 {
 			return
 		}
 		require.Less(t, time.Since(start), 12*time.Hour, "not in step: %+v", stats)
@@ -103,12 +112,22 @@ func (r *running) settle(t *testing.T) {
 
 // cluster is a source of Ingresses with one host each.
 type cluster struct {
-	addresses map[int]string
-	changed   chan int
+	targets map[int]string
+	changed chan int
 }
 
-func (c *cluster) move(i int, address string) {
-	c.addresses[i] = address
+func newCluster(size int) *cluster {
+	c := &cluster{targets: map[int]string{}, changed: make(chan int)}
+	for i := range size {
+		c.targets[i] = "192.0.2.1"
+	}
+	return c
+}
+
+// point creates an Ingress or changes its target.
+func (c *cluster) point(i int, target string) {
+	synctest.Wait()
+	c.targets[i] = target
 	c.changed <- i
 }
 
@@ -116,14 +135,11 @@ func (c *cluster) Watch(ctx context.Context, update func(source.Update), synced 
 	send := func(i int, witnessed bool) {
 		claim := &endpoint.Claim{
 			Resource: fmt.Sprintf("ingress/shop/app-%d", i), Names: []string{fmt.Sprintf("app-%d.example.com", i)},
-			Targets: []string{"192.0.2.1"},
-		}
-		if address, moved := c.addresses[i]; moved {
-			claim.Targets[0] = address
+			Targets: []string{c.targets[i]},
 		}
 		update(source.Update{Resource: claim.Resource, Claim: claim, Witnessed: witnessed})
 	}
-	for i := range names {
+	for i := range len(c.targets) {
 		send(i, false)
 	}
 	synced()
@@ -137,7 +153,10 @@ func (c *cluster) Watch(ctx context.Context, update func(source.Update), synced 
 	}
 }
 
-type tally struct{ reads, writes, refused int }
+type tally struct {
+	reads, writes, refused int
+	took                   time.Duration
+}
 
 // meter counts requests on their way to a service.
 type meter struct {

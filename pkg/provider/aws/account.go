@@ -37,7 +37,8 @@ type account struct {
 
 	requests, changes pace.Draw
 
-	zones []*zone
+	zones        []hostedZone
+	hasLargeZone bool
 	// parent is a zone that only Config.MatchParent would let in, if there is one.
 	parent string
 	listed time.Time

@@ -62,7 +62,7 @@ type Config struct {
 	ZoneType ZoneType
 	// ZoneTags keeps the zones that have all these tags, each given as "key" or "key=value".
 	ZoneTags []string
-	// ZonesCache is how long a list of zones is used before Route 53 is asked again.
+	// ZonesCache is the least time between two looks for zones that have come or gone.
 	ZonesCache time.Duration
 
 	// PreferCNAME makes an alias only of a record that asks for one.
@@ -114,7 +114,8 @@ func (p *Provider) Zones(ctx context.Context) ([]provider.Zone, error) {
 
 	var zones []provider.Zone
 	var denials []error
-	seen, parent := map[string]bool{}, ""
+	var parent string
+	seen := map[string]bool{}
 	for _, account := range p.accounts {
 		if err := account.refresh(ctx); err != nil {
 			name := "profile " + cmp.Or(account.profile, "default")
@@ -131,7 +132,7 @@ func (p *Provider) Zones(ctx context.Context) ([]provider.Zone, error) {
 		for _, z := range account.zones {
 			if !seen[z.id] {
 				seen[z.id] = true
-				zones = append(zones, z)
+				zones = append(zones, newZone(account, z))
 			}
 		}
 	}

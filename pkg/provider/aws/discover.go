@@ -14,47 +14,101 @@ import (
 // maxTagged is the most zones whose tags one request may ask for.
 const maxTagged = 10
 
-// refresh brings a.zones up to date, or leaves them as they are.
+// hostedZone is an entry of the list of zones.
+type hostedZone struct {
+	id, apex string
+	kind     ZoneType
+	// sets is the number of record sets, or zero if the latest list did not give it.
+	sets int
+}
+
+func (z hostedZone) isLarge() bool { return z.sets > smallZone }
+
+// refresh brings a.zones up to date. If that fails, they stay as they are but lose their counts.
 func (a *account) refresh(ctx context.Context) error {
-	if !a.listed.IsZero() && time.Since(a.listed) < a.config.ZonesCache {
+	cached := !a.listed.IsZero() && time.Since(a.listed) < a.config.ZonesCache
+	// Asking for the count of a large zone costs less than listing the zone, so the cache does not cover it.
+	if cached && !a.hasLargeZone {
 		return nil
 	}
-	var zones []*zone
-	parent := ""
-	for in := (&route53.ListHostedZonesInput{}); ; {
+	all, err := a.listZones(ctx)
+	if err != nil || cached {
+		a.takeCounts(all)
+		return err
+	}
+	zones, parent := a.config.filter(all)
+	zones, err = a.tagged(ctx, zones)
+	if err != nil {
+		a.takeCounts(all)
+		return err
+	}
+	a.zones = zones
+	a.hasLargeZone = slices.ContainsFunc(zones, hostedZone.isLarge)
+	a.parent = parent
+	a.listed = time.Now()
+	return nil
+}
+
+func (a *account) listZones(ctx context.Context) ([]hostedZone, error) {
+	var zones []hostedZone
+	in := &route53.ListHostedZonesInput{}
+	for {
 		page, err := fetch(ctx, a, a.client.listZones, in)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		for _, hosted := range page.HostedZones {
-			switch z, c := newZone(a, hosted), a.config; {
-			case !c.selects(z) || !c.Domains.MatchZone(z.apex):
-			case c.MatchParent || c.Domains.Match(z.apex):
-				zones = append(zones, z)
-			default:
-				parent = z.apex
+			z := hostedZone{
+				id: bareID(sdk.ToString(hosted.Id)), apex: decodeName(hosted.Name), kind: Public,
+				sets: int(sdk.ToInt64(hosted.ResourceRecordSetCount)),
 			}
+			if hosted.Config != nil && hosted.Config.PrivateZone {
+				z.kind = Private
+			}
+			zones = append(zones, z)
 		}
 		if !page.IsTruncated {
-			break
+			return zones, nil
 		}
 		in.Marker = page.NextMarker
 	}
-	zones, err := a.tagged(ctx, zones)
-	if err == nil {
-		a.zones, a.parent, a.listed = zones, parent, time.Now()
+}
+
+// takeCounts gives the zones in use the counts that they have in listed.
+func (a *account) takeCounts(listed []hostedZone) {
+	counts := map[string]int{}
+	for _, z := range listed {
+		counts[z.id] = z.sets
 	}
-	return err
+	for i, z := range a.zones {
+		a.zones[i].sets = counts[z.id]
+	}
+}
+
+// filter returns the zones that pass all filters but the tags, and the apex of one that only
+// MatchParent would let in, if there is one.
+func (c *Config) filter(all []hostedZone) (zones []hostedZone, parent string) {
+	for _, z := range all {
+		if !c.selects(z) || !c.Domains.MatchZone(z.apex) {
+			continue
+		}
+		if c.MatchParent || c.Domains.Match(z.apex) {
+			zones = append(zones, z)
+		} else {
+			parent = z.apex
+		}
+	}
+	return zones, parent
 }
 
 // selects reports whether z has the configured ID and type.
-func (c *Config) selects(z *zone) bool {
+func (c *Config) selects(z hostedZone) bool {
 	named := func(id string) bool { return bareID(id) != "" && strings.HasSuffix(z.id, bareID(id)) }
 	return (len(c.ZoneIDs) == 0 || slices.ContainsFunc(c.ZoneIDs, named)) && (c.ZoneType == "" || c.ZoneType == z.kind)
 }
 
 // tagged returns those of zones that have all the configured tags.
-func (a *account) tagged(ctx context.Context, zones []*zone) ([]*zone, error) {
+func (a *account) tagged(ctx context.Context, zones []hostedZone) ([]hostedZone, error) {
 	if len(a.config.ZoneTags) == 0 {
 		return zones, nil
 	}
@@ -72,7 +126,7 @@ func (a *account) tagged(ctx context.Context, zones []*zone) ([]*zone, error) {
 			tags[bareID(sdk.ToString(set.ResourceId))] = set.Tags
 		}
 	}
-	return slices.DeleteFunc(zones, func(z *zone) bool {
+	return slices.DeleteFunc(zones, func(z hostedZone) bool {
 		return slices.ContainsFunc(a.config.ZoneTags, func(wanted string) bool { return !hasTag(tags[z.id], wanted) })
 	}), nil
 }

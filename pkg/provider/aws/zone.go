@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 
-	sdk "github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/route53"
 	"github.com/aws/aws-sdk-go-v2/service/route53/types"
 
@@ -18,28 +17,30 @@ const (
 	defaultTTL = 300
 	// listPage is the largest page that Route 53 gives; readPage holds nearly any one name.
 	listPage, readPage = 300, 20
+	// A zone of up to smallZone sets is cheap enough to list at every interval.
+	smallZone = 2 * listPage
 )
 
 // zone is one hosted zone.
 type zone struct {
-	account  *account
-	id, apex string
-	kind     ZoneType
-	batches  pace.Draw
+	hostedZone
+	account *account
+	batches pace.Draw
 
 	// denials counts the batches of several names that IAM has refused since it last allowed a write.
 	denials int
 }
 
-func newZone(a *account, hosted types.HostedZone) *zone {
-	z := &zone{
-		account: a, id: bareID(sdk.ToString(hosted.Id)), apex: decodeName(hosted.Name), kind: Public,
-		batches: pace.Every(a.config.BatchInterval),
+func newZone(a *account, hosted hostedZone) *zone {
+	return &zone{hostedZone: hosted, account: a, batches: pace.Every(a.config.BatchInterval)}
+}
+
+// Count implements [provider.Counter]. Route 53's own count includes the SOA.
+func (z *zone) Count() (sets int, ok bool) {
+	if !z.isLarge() {
+		return 0, false
 	}
-	if hosted.Config != nil && hosted.Config.PrivateZone {
-		z.kind = Private
-	}
-	return z
+	return z.sets - 1, true
 }
 
 func (z *zone) Info() provider.ZoneInfo {

@@ -55,18 +55,30 @@ func (z *zone) List(ctx context.Context, add func(endpoint.Record)) (string, err
 	return "", nil
 }
 
-// Read asks for each type apart, and for all of them at once: Azure has no request for a whole name.
-// A listing's $recordsetnamesuffix is documented to give only the names below one, and draws on the
-// far smaller quota of listings.
 func (z *zone) Read(ctx context.Context, name, recordType string) ([]endpoint.Record, error) {
-	if !endpoint.InDomain(name, z.apex) {
-		return nil, nil
+	if recordType == "" {
+		return z.ReadTypes(ctx, name, z.typesAt(name))
 	}
+	return z.ReadTypes(ctx, name, []string{recordType})
+}
+
+// typesAt returns the types of the sets that a name can have.
+func (z *zone) typesAt(name string) []string {
 	types := slices.Clone(z.recordTypes)
 	if name == z.apex {
 		types = append(types, endpoint.RecordTypeSOA)
 	}
-	types = slices.DeleteFunc(types, func(t string) bool { return recordType != "" && t != recordType })
+	return types
+}
+
+// ReadTypes sends one request for each type, all at the same time. Azure has no request for a whole
+// name: a listing's $recordsetnamesuffix is documented to give only the names below one, and draws
+// on the far smaller quota of listings.
+func (z *zone) ReadTypes(ctx context.Context, name string, recordTypes []string) ([]endpoint.Record, error) {
+	if !endpoint.InDomain(name, z.apex) {
+		return nil, nil
+	}
+	types := slices.DeleteFunc(z.typesAt(name), func(t string) bool { return !slices.Contains(recordTypes, t) })
 
 	sets := make([]*armdns.RecordSet, len(types))
 	group, ctx := errgroup.WithContext(ctx)

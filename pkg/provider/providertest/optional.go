@@ -164,6 +164,35 @@ func checkNameReader(c *trial) {
 	}
 }
 
+func checkTypeReader(c *trial) {
+	if _, ok := c.zone.(provider.NameReader); !ok {
+		c.Fatal("a TypeReader must be a NameReader")
+	}
+	name := c.name("www")
+	c.asOther().publish(name, a("192.0.2.1"), aaaa("2001:db8::1"), txt("note"))
+	c.refresh()
+	asked := []string{endpoint.RecordTypeA, endpoint.RecordTypeCNAME, endpoint.RecordTypeDNAME, endpoint.RecordTypeTXT}
+	records, err := c.zone.(provider.TypeReader).ReadTypes(c.ctx, name, asked)
+	if err != nil {
+		c.Fatalf("ReadTypes of %s: %v", name, err)
+	}
+	found := sets{}
+	for _, set := range records {
+		found[set.Key()] = set
+	}
+	expected := maps.Clone(c.mirror)
+	maps.DeleteFunc(expected, func(key endpoint.Key, _ endpoint.Record) bool {
+		return key.Name != name || !slices.Contains(asked, key.Type)
+	})
+	c.compare("ReadTypes of "+name, found, expected, identical)
+
+	alias := &endpoint.Record{Name: name, Type: endpoint.RecordTypeCNAME, TTL: c.info.DefaultTTL, Values: []string{"lb.example.net"}}
+	err = c.zone.Apply(c.ctx, []endpoint.Change{{Name: name, Edits: []endpoint.Edit{{New: alias}}}})
+	if kind, _ := provider.Classify(err); kind != provider.FailureConflict {
+		c.Errorf("a CNAME beside other records must fail with a conflict, and gave: %v", err)
+	}
+}
+
 func checkNormalizer(c *trial) {
 	const foreignProperty = "providertest/foreign"
 	name := c.name("www")

@@ -58,6 +58,7 @@ func Run(t *testing.T, cfg Config) {
 	_, tracker := s.zone.(provider.Tracker)
 	_, watcher := s.zone.(provider.Watcher)
 	_, nameReader := s.zone.(provider.NameReader)
+	_, typeReader := s.zone.(provider.TypeReader)
 	_, normalizer := s.zone.(provider.Normalizer)
 	for _, c := range []struct {
 		name    string
@@ -86,6 +87,7 @@ func Run(t *testing.T, cfg Config) {
 		{"Tracker", tracker, checkTracker},
 		{"Watcher", watcher, checkWatcher},
 		{"NameReader", nameReader, checkNameReader},
+		{"TypeReader", typeReader, checkTypeReader},
 		{"Normalizer", normalizer, checkNormalizer},
 		{"Paging", true, checkPaging},
 	} {

@@ -39,6 +39,8 @@ type Zone struct {
 	service *Service
 	// sets are in the order of a listing.
 	sets []*Set
+	// frozenCount, unless it is zero, is the number of sets that the list of zones shows.
+	frozenCount int
 	// closed and closedBelow are what IAM denies: the whole zone, or changes to a domain.
 	closed      bool
 	closedBelow string
@@ -70,6 +72,17 @@ func (s *Service) AddZone(z Zone) *Zone {
 	}
 	s.zones = append(s.zones, &z)
 	return &z
+}
+
+// FreezeCount has the list of zones go on showing the present number of sets, or catch up again.
+// AWS does not say how soon the count follows a change.
+func (z *Zone) FreezeCount(frozen bool) {
+	z.service.mu.Lock()
+	defer z.service.mu.Unlock()
+	z.frozenCount = 0
+	if frozen {
+		z.frozenCount = len(z.sets)
+	}
 }
 
 // Deny makes IAM refuse every call on the zone, or allow them again.
@@ -162,6 +175,7 @@ func (s *Service) listZones(r *http.Request, _ *Zone) answer {
 		ID      string `xml:"Id"`
 		Name    string
 		Private bool `xml:"Config>PrivateZone"`
+		Sets    int  `xml:"ResourceRecordSetCount"`
 	}
 	var page struct {
 		XMLName     xml.Name `xml:"ListHostedZonesResponse"`
@@ -175,7 +189,7 @@ func (s *Service) listZones(r *http.Request, _ *Zone) answer {
 		page.IsTruncated, page.NextMarker, zones = true, zones[size].ID, zones[:size]
 	}
 	for _, z := range zones {
-		page.Zones = append(page.Zones, hosted{"/hostedzone/" + z.ID, z.Name, z.Private})
+		page.Zones = append(page.Zones, hosted{"/hostedzone/" + z.ID, z.Name, z.Private, cmp.Or(z.frozenCount, len(z.sets))})
 	}
 	return answer{http.StatusOK, page}
 }

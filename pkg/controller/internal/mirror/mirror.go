@@ -90,6 +90,19 @@ func (m *Mirror) SetsByType() map[string]int {
 	return maps.Clone(m.setsByType)
 }
 
+// Sets returns the number of record sets other than the SOA.
+func (m *Mirror) Sets() int {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	total := 0
+	for recordType, sets := range m.setsByType {
+		if recordType != endpoint.RecordTypeSOA {
+			total += sets
+		}
+	}
+	return total
+}
+
 // Revision rises with every change.
 func (m *Mirror) Revision() uint64 {
 	m.mu.RLock()

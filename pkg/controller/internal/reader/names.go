@@ -17,7 +17,28 @@ const (
 )
 
 // Query is one call of [provider.NameReader.Read]. An empty Type stands for all types.
-type Query struct{ Name, Type string }
+type Query struct {
+	Name, Type string
+	// ForAddresses narrows a query for all types to [typesForAddresses]. The zone must be one that [Reader.ReadsTypes].
+	ForAddresses bool
+}
+
+// typesForAddresses returns the types that a change of addresses depends on: the family itself, an
+// ownership record at the same name, and a delegation.
+func typesForAddresses() []string {
+	return []string{
+		endpoint.RecordTypeA, endpoint.RecordTypeAAAA, endpoint.RecordTypeCNAME,
+		endpoint.RecordTypeTXT, endpoint.RecordTypeNS, endpoint.RecordTypeDNAME,
+	}
+}
+
+// covers reports whether the query reads a type.
+func (q Query) covers(recordType string) bool {
+	if q.ForAddresses {
+		return slices.Contains(typesForAddresses(), recordType)
+	}
+	return q.Type == "" || q.Type == recordType
+}
 
 // QueriesFor returns the reads that show all that a change rests on.
 func QueriesFor(change *endpoint.Change) []Query {
@@ -44,6 +65,12 @@ func (r *Reader) ReadsNames() bool {
 	return reads
 }
 
+// ReadsTypes reports whether reading fewer types of a name costs the zone less.
+func (r *Reader) ReadsTypes() bool {
+	_, reads := r.zone.(provider.TypeReader)
+	return reads
+}
+
 // Few reports whether the queries are a cheaper way to read than a listing.
 func (r *Reader) Few(queries []Query) bool {
 	return len(queries) == 0 || r.ReadsNames() && len(queries) <= max(fewReads, r.mirror.Len()/namesPerPage)
@@ -51,11 +78,14 @@ func (r *Reader) Few(queries []Query) bool {
 
 // Read brings single names up to date. There must be no queries unless the zone [Reader.ReadsNames].
 func (r *Reader) Read(ctx context.Context, queries []Query) error {
-	nameReader, _ := r.zone.(provider.NameReader)
 	for _, query := range queries {
 		var found []endpoint.Record
 		err := r.calls.Do(ctx, call.Read, func(ctx context.Context) (err error) {
-			found, err = nameReader.Read(ctx, query.Name, query.Type)
+			if query.ForAddresses {
+				found, err = r.zone.(provider.TypeReader).ReadTypes(ctx, query.Name, typesForAddresses())
+			} else {
+				found, err = r.zone.(provider.NameReader).Read(ctx, query.Name, query.Type)
+			}
 			return err
 		})
 		if err != nil {
@@ -64,7 +94,7 @@ func (r *Reader) Read(ctx context.Context, queries []Query) error {
 		delete(r.doubted, query.Name)
 		before := r.mirror.Records(query.Name)
 		for _, set := range before {
-			if query.Type != "" && set.Type != query.Type {
+			if !query.covers(set.Type) {
 				found = append(found, set)
 			}
 		}

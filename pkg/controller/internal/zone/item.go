@@ -63,11 +63,26 @@ type method struct {
 }
 
 // unread returns the reads that the item's change rests on and that have not been made for it.
-func (it *item) unread() []reader.Query {
+func (it *item) unread(r *reader.Reader) []reader.Query {
 	if time.Since(it.readAt) >= reader.RecentFor {
 		it.read = nil
 	}
-	return slices.DeleteFunc(reader.QueriesFor(&it.change), func(q reader.Query) bool { return slices.Contains(it.read, q) })
+	queries := reader.QueriesFor(&it.change)
+	// The first query is for the name itself.
+	queries[0].ForAddresses = r.ReadsTypes() && !r.Doubts(it.Name) && it.restsOnAddressesAlone()
+	return slices.DeleteFunc(queries, func(q reader.Query) bool { return slices.Contains(it.read, q) })
+}
+
+// restsOnAddressesAlone reports whether the item's change is safe whatever other families the name has.
+// The zone refuses a new CNAME beside them, which does harm only if addresses were deleted to make way.
+func (it *item) restsOnAddressesAlone() bool {
+	if it.purpose != toPublish || slices.ContainsFunc(it.Result.Parts, func(u plan.Unit) bool { return u.Family != endpoint.FamilyAddresses }) {
+		return false
+	}
+	records := slices.DeleteFunc(slices.Clone(it.change.Edits), func(edit endpoint.Edit) bool { return edit.Ownership })
+	ofOtherFamily := func(edit endpoint.Edit) bool { return endpoint.FamilyOf(edit.Key().Type) != endpoint.FamilyAddresses }
+	changesType := slices.ContainsFunc(records, deletesSet) && slices.ContainsFunc(records, createsSet)
+	return len(records) > 0 && !slices.ContainsFunc(records, ofOtherFamily) && !changesType
 }
 
 func createsSet(edit endpoint.Edit) bool { return edit.Old == nil }

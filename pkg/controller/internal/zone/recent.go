@@ -36,7 +36,7 @@ func (a *attempt) ensureRecentRead(ctx context.Context, batch []*item) error {
 			it.progress = needsListing
 		case !a.restsOnListing(it) || a.needsSecondListing(it):
 			stale = append(stale, it)
-			queries = append(queries, it.unread()...)
+			queries = append(queries, it.unread(z.reader)...)
 		}
 	}
 	if len(queries) == 0 {
@@ -51,7 +51,7 @@ func (a *attempt) ensureRecentRead(ctx context.Context, batch []*item) error {
 		return nil
 	}
 	for _, it := range stale {
-		it.read = append(it.read, it.unread()...)
+		it.read = append(it.read, it.unread(z.reader)...)
 	}
 	err := z.reader.Read(ctx, queries)
 	for _, it := range stale {

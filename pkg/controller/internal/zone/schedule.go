@@ -22,6 +22,9 @@ const (
 	confirmAfter = time.Second
 	// relistInterval is the longest that a zone goes without a full listing.
 	relistInterval = time.Hour
+	// countedRelistInterval is the same for a zone that is checked by its number of record sets, which
+	// shows no edit in place. It leaves a minute for the listing, to find such an edit within 15.
+	countedRelistInterval = 14 * time.Minute
 )
 
 // task is one piece of work for a zone's worker.
@@ -61,6 +64,10 @@ type schedule struct {
 	listingRequested bool
 	// eventsDue is set, under NoEvents, from a check for drift until the queue is empty.
 	eventsDue bool
+	// countedAt is when the provider last gave the zone's number of record sets. countDiffers is set
+	// from a number that was not the mirror's until the next listing.
+	countedAt    time.Time
+	countDiffers bool
 	// notBefore ends the zone's backoff, and checkAt is the time of the next check for drift.
 	notBefore, checkAt           time.Time
 	freshListings, retryListings *rate.Limiter
@@ -166,6 +173,7 @@ func (s *schedule) listingForFresh(now time.Time) {
 func (s *schedule) listed(now time.Time) {
 	s.need = needNothing
 	s.historyInDoubt = false
+	s.countDiffers = false
 	s.eventsDue = s.eventsDue || s.listingRequested
 	s.listingRequested = false
 	s.checkAt = now.Add(s.checkInterval())
@@ -178,6 +186,22 @@ func (s *schedule) checked(now time.Time) {
 }
 
 // listingDue reports whether a check has to be a listing, since the last would be too old by the next check.
-func (s *schedule) listingDue(latest reader.Listing) bool {
-	return time.Since(latest.At)+s.checkInterval() > relistInterval
+func (s *schedule) listingDue(latest reader.Listing, maxAge time.Duration) bool {
+	return time.Since(latest.At)+s.checkInterval() > maxAge
+}
+
+// counted notes the zone's number of record sets. One that is not the mirror's makes a check due at once.
+func (s *schedule) counted(now time.Time, agrees bool) {
+	s.countedAt = now
+	s.countDiffers = !agrees
+	if !agrees {
+		s.checkAt = deadline.Earliest(s.checkAt, now)
+	}
+}
+
+// countSuffices reports whether a check needs no listing, because the number of record sets shows no
+// drift. A number comes once an interval, but not in step with the checks, so it is good for two.
+func (s *schedule) countSuffices(latest reader.Listing) bool {
+	recent := time.Since(s.countedAt) < 2*s.checkInterval()
+	return recent && !s.countDiffers && !s.listingDue(latest, countedRelistInterval)
 }

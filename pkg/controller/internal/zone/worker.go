@@ -90,6 +90,9 @@ func (w *worker) takeRequests() {
 	if asked.catchUp {
 		w.schedule.need = max(w.schedule.need, needCatchUp)
 	}
+	if asked.count != nil {
+		w.schedule.counted(time.Now(), *asked.count == w.zone.mirror.Sets())
+	}
 }
 
 // advanceState takes the zone through the steps of its life that need no call of the provider.
@@ -190,12 +193,14 @@ func (w *worker) catchUp(ctx context.Context) error {
 // check looks for drift by the cheapest means that the zone has.
 func (w *worker) check(ctx context.Context) error {
 	z := w.zone
-	look := w.catchUp
-	if !z.reader.Tracks() || w.schedule.listingDue(z.reader.Latest()) {
-		look = w.listUnlessBusy
-	}
 	drifts := z.reader.Drifts()
-	err := look(ctx)
+	var err error
+	switch latest := z.reader.Latest(); {
+	case z.reader.Tracks() && !w.schedule.listingDue(latest, relistInterval):
+		err = w.catchUp(ctx)
+	case !w.schedule.countSuffices(latest):
+		err = w.listUnlessBusy(ctx)
+	}
 	if errors.Is(err, errInterrupted) {
 		w.interruptions++
 		return nil

@@ -55,7 +55,11 @@ type Zone struct {
 }
 
 // requests are what other goroutines have asked the worker to do.
-type requests struct{ sweep, listing, catchUp bool }
+type requests struct {
+	sweep, listing, catchUp bool
+	// count is a number of record sets to compare the mirror with, or nil.
+	count *int
+}
 
 // New returns a zone that does nothing until it is [Zone.Run]. One that stands by never does anything.
 func New(env *Environment, selected Selected, standby bool) *Zone {
@@ -144,6 +148,13 @@ func (z *Zone) RequestSweep() {
 // RequestListing has the zone checked for drift at once.
 func (z *Zone) RequestListing() {
 	z.request(func(r *requests) { r.listing = true })
+}
+
+// Counted passes on the number of record sets that the latest list of zones gave, if it gave one.
+func (z *Zone) Counted(counter provider.Counter) {
+	if sets, ok := counter.Count(); ok && !z.standby && !z.env.SinglePass {
+		z.request(func(r *requests) { r.count = &sets })
+	}
 }
 
 // ConfirmListing has the zone listed again if its last listing may be incomplete. Asking again
