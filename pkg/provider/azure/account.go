@@ -90,17 +90,17 @@ func (a Account) cloud() (cloud.Configuration, error) {
 }
 
 func (a Account) credential(options azcore.ClientOptions) (credential azcore.TokenCredential, err error) {
-	// The nodes of a cluster with a managed identity have "msi" in place of an ID and a secret.
-	given := func(value string) bool { return value != "" && !strings.EqualFold(value, "msi") }
-	// Discovery would ask the public cloud about the authority, and it knows of no private one.
+	clientID := withoutPlaceholder(a.ClientID)
+	secret := withoutPlaceholder(a.ClientSecret)
+	// Instance discovery asks the public cloud about the authority, and so fails for Azure Stack.
 	private := a.onStack()
 	switch {
-	case given(a.ClientID) && given(a.ClientSecret):
-		credential, err = azidentity.NewClientSecretCredential(a.TenantID, a.ClientID, a.ClientSecret,
+	case clientID != "" && secret != "":
+		credential, err = azidentity.NewClientSecretCredential(a.TenantID, clientID, secret,
 			&azidentity.ClientSecretCredentialOptions{ClientOptions: options, DisableInstanceDiscovery: private})
 	case a.UseWorkloadIdentity:
 		credential, err = azidentity.NewWorkloadIdentityCredential(&azidentity.WorkloadIdentityCredentialOptions{
-			ClientOptions: options, DisableInstanceDiscovery: private, TenantID: a.TenantID, ClientID: a.ClientID,
+			ClientOptions: options, DisableInstanceDiscovery: private, TenantID: a.TenantID, ClientID: clientID,
 		})
 	case a.UseManagedIdentity:
 		managed := &azidentity.ManagedIdentityCredentialOptions{ClientOptions: options}
@@ -115,4 +115,13 @@ func (a Account) credential(options azcore.ClientOptions) (credential azcore.Tok
 		return nil, fmt.Errorf("no identity in the Azure configuration file: %w", err)
 	}
 	return credential, nil
+}
+
+// withoutPlaceholder returns "" for "msi". The azure.json of a node with a managed identity has that
+// word in place of a client ID and a secret.
+func withoutPlaceholder(field string) string {
+	if strings.EqualFold(field, "msi") {
+		return ""
+	}
+	return field
 }

@@ -54,7 +54,10 @@ func TestEachIdentity(t *testing.T) {
 		"a secret comes first": {
 			map[string]any{"aadClientId": azuredns.ClientID, "aadClientSecret": azuredns.ClientSecret, "useManagedIdentityExtension": true}, "secret",
 		},
-		"workload identity":   {map[string]any{"useWorkloadIdentityExtension": true}, "federated"},
+		"workload identity": {map[string]any{"useWorkloadIdentityExtension": true}, "federated"},
+		"workload identity beside msi": {
+			map[string]any{"useWorkloadIdentityExtension": true, "aadClientId": "msi", "aadClientSecret": "msi"}, "federated",
+		},
 		"system-assigned":     {map[string]any{"useManagedIdentityExtension": true}, "managed"},
 		"user-assigned":       {map[string]any{"useManagedIdentityExtension": true, "userAssignedIdentityID": "-kubelet"}, "managed-kubelet"},
 		"a node's own file":   {map[string]any{"useManagedIdentityExtension": true, "aadClientId": "msi", "aadClientSecret": "msi"}, "managed"},
