@@ -25,7 +25,7 @@ func (f *corednsFlags) bind(s *section) {
 func (f *corednsFlags) build(_ context.Context, env providerEnv) (_ provider.Provider, err error) {
 	variable := func(name string) string { return strings.TrimSpace(env.Getenv("ETCD_" + name)) }
 	config := coredns.Config{
-		URLs: []string{variable("URLS")}, Prefix: f.prefix,
+		URLs: []string{variable("URLS")}, Prefix: f.prefix, Domains: env.Domains,
 		Username: variable("USERNAME"), Password: strings.TrimRight(env.Getenv("ETCD_PASSWORD"), "\r\n"),
 	}
 	if f.strictlyOwned {

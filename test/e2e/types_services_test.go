@@ -63,6 +63,8 @@ type typedService struct {
 	// lacks are the types that the service does not have.
 	lacks []string
 	flags []string
+	// localMX is set if the host of an MX record must be in the record's zone.
+	localMX bool
 }
 
 func storedService(b backend, lacks ...string) typedService {
@@ -107,7 +109,7 @@ func typedServices() map[string]func(*testing.T) typedService {
 			t.Cleanup(server.Close)
 			return typedService{
 				backend: b, read: askServer(server.Addr), flags: []string{"--domain-filter=" + typedReverseZone},
-				lacks: []string{"NS", "CAA", "NAPTR", "DNAME", "HTTPS", "SVCB"},
+				lacks: []string{"NS", "CAA", "NAPTR", "DNAME", "HTTPS", "SVCB"}, localMX: true,
 			}
 		},
 		"Moto": func(t *testing.T) typedService {

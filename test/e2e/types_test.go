@@ -74,6 +74,13 @@ func checkTypes(t *testing.T, s typedService) {
 		"--source=crd", "--manifests=" + file, "--txt-owner-id=e2e", "--metrics-address=0", "--allow-mass-deletion",
 	})
 	records := typedRecords()
+	for i, r := range records {
+		if s.localMX && r.recordType == "MX" {
+			intoZone := func(value string) string { return strings.Replace(value, "example.net", r.name, 1) }
+			records[i].first = mapped(r.first, intoZone)
+			records[i].second = mapped(r.second, intoZone)
+		}
+	}
 	step := func(valuesOf func(typedRecord) []string) *process {
 		var entries []endpoint.Endpoint
 		for _, r := range records {

@@ -51,6 +51,9 @@ func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 	var names []string
 	var relied []endpoint.Key
 	for _, change := range changes {
+		if err := z.apexes.checkMailHosts(change); err != nil {
+			return provider.Rejected(err)
+		}
 		for _, edit := range stored.Swaps(change) {
 			names, relied = append(names, edit.Key().Name), append(relied, edit.Key())
 		}

@@ -42,6 +42,9 @@ type Config struct {
 	TLS *tls.Config
 	// Prefix is the path option of the CoreDNS plugin. The default is /skydns/.
 	Prefix string
+	// Domains is the controller's domain filter. Its domains are taken for the zones of the Corefile,
+	// which etcd does not know. An MX record is refused if its host is outside its own zone.
+	Domains endpoint.DomainFilter
 	// Owner, if set, is written into every entry, and the entries of others are neither seen nor
 	// changed. Several clusters can then each add their addresses to one name.
 	Owner string
@@ -53,6 +56,7 @@ type Config struct {
 type Provider struct {
 	client  clientv3.Config
 	layout  layout
+	apexes  apexes
 	timeout time.Duration
 
 	mu   sync.Mutex
@@ -80,7 +84,11 @@ func New(cfg Config) (*Provider, error) {
 	if (cfg.Username == "") != (cfg.Password == "") {
 		return nil, option.Errorf("%s and %s go together", option.Field("Username"), option.Field("Password"))
 	}
-	p := &Provider{timeout: cmp.Or(cfg.Timeout, defaultTimeout), layout: newLayout(cmp.Or(cfg.Prefix, defaultPrefix), cfg.Owner)}
+	p := &Provider{
+		layout:  newLayout(cmp.Or(cfg.Prefix, defaultPrefix), cfg.Owner),
+		apexes:  cfg.Domains.Domains(),
+		timeout: cmp.Or(cfg.Timeout, defaultTimeout),
+	}
 	p.client = clientv3.Config{
 		Endpoints: urls, Username: cfg.Username, Password: cfg.Password, Logger: zap.NewNop(),
 		DialTimeout: p.timeout, DialKeepAliveTime: keepAlive, DialKeepAliveTimeout: p.timeout,
@@ -105,7 +113,7 @@ func (p *Provider) Zones(ctx context.Context) ([]provider.Zone, error) {
 		if err != nil {
 			return nil, classify(cfg.Endpoints, err)
 		}
-		p.zone = &zone{etcd: etcd, layout: p.layout, timeout: p.timeout}
+		p.zone = &zone{etcd: etcd, layout: p.layout, apexes: p.apexes, timeout: p.timeout}
 	}
 	return []provider.Zone{p.zone}, nil
 }

@@ -95,6 +95,7 @@ func TestConformance(t *testing.T) {
 		Domain:        "example.com",
 		ReverseDomain: "2.0.192.in-addr.arpa",
 		OneTXTValue:   true, // as CoreDNS 1.8 has it
+		LocalMX:       true,
 		NameServer:    server.Addr,
 		Many:          pageSize/2 + 50,
 		Samples:       []endpoint.Record{{Type: "A", Values: []string{"192.0.2.1"}, Properties: endpoint.ProviderSpecific{{Name: groupProperty, Value: "blue"}}}},
@@ -302,9 +303,9 @@ func TestAwkwardTextsAreServed(t *testing.T) {
 
 func TestAnMXRecordOfExternalDNSIsReplaced(t *testing.T) {
 	s := openStore(t, startEtcd(t), Config{})
-	s.put("www/0a", `{"host":"10 mx.example.net","priority":10,"targetstrip":1}`)
+	s.put("www/0a", `{"host":"10 mx.example.com","priority":10,"targetstrip":1}`)
 	lines, _ := s.lines()
-	assert.Equal(t, []string{"www.example.com MX 10 mx.example.net (not served)"}, lines)
-	require.NoError(t, s.set("MX", "10 mx.example.net"))
-	assert.Equal(t, []string{`{"host":"x.mx.example.net","priority":10,"mail":true,"targetstrip":1}`}, s.raw())
+	assert.Equal(t, []string{"www.example.com MX 10 mx.example.com (not served)"}, lines)
+	require.NoError(t, s.set("MX", "10 mx.example.com"))
+	assert.Equal(t, []string{`{"host":"_cut.mx.example.com","priority":10,"mail":true,"targetstrip":1}`}, s.raw())
 }

@@ -20,8 +20,9 @@ const (
 	defaultPriority = 10
 	// storedZero stands for a priority or a port of zero, which would read as none. CoreDNS serves the lower 16 bits.
 	storedZero = 1 << 16
-	// spareLabel goes before the host of an MX or SRV entry, from which CoreDNS cuts TargetStrip labels.
-	spareLabel = "x."
+	// spareLabel goes before the host of an MX or SRV entry, because CoreDNS cuts TargetStrip labels from
+	// that host. No real host may have this label, or CoreDNS would serve the entry as a CNAME to it.
+	spareLabel = "_cut."
 	// maxTXTString is where CoreDNS cuts a text into strings.
 	maxTXTString = 255
 )

@@ -22,6 +22,7 @@ const (
 
 type zone struct {
 	layout
+	apexes  apexes
 	etcd    *clientv3.Client
 	timeout time.Duration
 	journal journal

@@ -45,6 +45,8 @@ type Config struct {
 	// ReverseDomain is where the PTR records go, in a zone that takes them only below in-addr.arpa.
 	// The default is Domain.
 	ReverseDomain string
+	// LocalMX says that the zone takes only MX records whose host is within Domain.
+	LocalMX bool
 	// NoTXT says that the service stores no TXT records, and so is used without ownership records.
 	NoTXT bool
 	// Except names the cases that an emulator cannot serve, each with the reason. They are skipped.

@@ -22,7 +22,7 @@ type typeSample struct {
 }
 
 // sampleOf returns canonical values of a type, among them long and awkward ones.
-func sampleOf(recordType string) (_ typeSample, known bool) {
+func (s *suite) sampleOf(recordType string) (_ typeSample, known bool) {
 	longHost := strings.Repeat(strings.Repeat("h", 59)+".", 3) + "example.net"
 	switch recordType {
 	case endpoint.RecordTypeTXT:
@@ -34,6 +34,10 @@ func sampleOf(recordType string) (_ typeSample, known bool) {
 			txt(strings.Repeat("dG9rZW4h", 11)).Values, // a token that looks like an encrypted ownership record
 		}}, true
 	case endpoint.RecordTypeMX:
+		if s.cfg.LocalMX {
+			first, host := "first."+s.domain, "mx."+s.domain
+			return typeSample{"mail", [][]string{{"10 " + host}, {"0 " + first, "10 " + host, "5 " + host, "65535 " + first}}}, true
+		}
 		return typeSample{"mail", [][]string{
 			{"10 mx.example.net"}, {"0 first.example.net", "10 mx.example.net", "5 mx.example.net", "65535 " + longHost}, {"0 ."},
 		}}, true
@@ -74,7 +78,7 @@ func checkRecordTypes(c *trial) {
 		if endpoint.FamilyOf(recordType) == endpoint.FamilyAddresses {
 			continue
 		}
-		sample, known := sampleOf(recordType)
+		sample, known := c.sampleOf(recordType)
 		if !known {
 			c.Errorf("the zone declares %q, which is none of endpoint.RecordTypes", recordType)
 			continue
@@ -123,7 +127,7 @@ func checkTypesTogether(c *trial) {
 	for _, recordType := range []string{
 		endpoint.RecordTypeTXT, endpoint.RecordTypeMX, endpoint.RecordTypeCAA, endpoint.RecordTypeNAPTR, endpoint.RecordTypeHTTPS,
 	} {
-		if sample, _ := sampleOf(recordType); c.info.Carries(recordType) {
+		if sample, _ := c.sampleOf(recordType); c.info.Carries(recordType) {
 			wanted = append(wanted, set(recordType, sample.states[1]...))
 		}
 	}
