@@ -106,6 +106,15 @@ func TestRoute53FindsADeletionWithinOneInterval(t *testing.T) {
 	}
 }
 
+func TestRoute53FindsADeletionThatMakesTheZoneSmall(t *testing.T) {
+	for _, offset := range []time.Duration{0, 30 * time.Second, 58 * time.Second} {
+		onRoute53(t, large, aws.Config{}, func(a *account) {
+			assert.Zero(a, a.pagesIn(3*interval+offset))
+			a.repairedWithin(interval, addressSet("app-0.example.com"))
+		})
+	}
+}
+
 func TestRoute53FindsAnAdditionWithinOneInterval(t *testing.T) {
 	onRoute53(t, large, aws.Config{}, func(a *account) {
 		a.zone.Put(addressSet("new.example.com", "198.51.100.1"))

@@ -199,6 +199,15 @@ func (s *schedule) counted(now time.Time, agrees bool) {
 	}
 }
 
+// notCounted notes that the provider gave no number. If it gave one before, a check is due at once,
+// because a deletion may be what made the zone too small to be counted.
+func (s *schedule) notCounted(now time.Time) {
+	if !s.countedAt.IsZero() {
+		s.countedAt = time.Time{}
+		s.checkAt = deadline.Earliest(s.checkAt, now)
+	}
+}
+
 // countSuffices reports whether a check needs no listing, because the number of record sets shows no
 // drift. A number comes once an interval, but not in step with the checks, so it is good for two.
 func (s *schedule) countSuffices(latest reader.Listing) bool {

@@ -90,8 +90,13 @@ func (w *worker) takeRequests() {
 	if asked.catchUp {
 		w.schedule.need = max(w.schedule.need, needCatchUp)
 	}
-	if asked.count != nil {
-		w.schedule.counted(time.Now(), *asked.count == w.zone.mirror.Sets())
+	if asked.counter == nil {
+		return
+	}
+	if sets, ok := asked.counter.Count(); ok {
+		w.schedule.counted(time.Now(), sets == w.zone.mirror.Sets())
+	} else {
+		w.schedule.notCounted(time.Now())
 	}
 }
 

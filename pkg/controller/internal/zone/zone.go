@@ -57,8 +57,8 @@ type Zone struct {
 // requests are what other goroutines have asked the worker to do.
 type requests struct {
 	sweep, listing, catchUp bool
-	// count is a number of record sets to compare the mirror with, or nil.
-	count *int
+	// counter is the zone as the latest list of zones gave it, or nil.
+	counter provider.Counter
 }
 
 // New returns a zone that does nothing until it is [Zone.Run]. One that stands by never does anything.
@@ -150,10 +150,10 @@ func (z *Zone) RequestListing() {
 	z.request(func(r *requests) { r.listing = true })
 }
 
-// Counted passes on the number of record sets that the latest list of zones gave, if it gave one.
+// Counted has the worker compare its mirror with the number of record sets in the latest list of zones.
 func (z *Zone) Counted(counter provider.Counter) {
-	if sets, ok := counter.Count(); ok && !z.standby && !z.env.SinglePass {
-		z.request(func(r *requests) { r.count = &sets })
+	if !z.standby && !z.env.SinglePass {
+		z.request(func(r *requests) { r.counter = counter })
 	}
 }
 
