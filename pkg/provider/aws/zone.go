@@ -1,7 +1,6 @@
 package aws
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/aws/aws-sdk-go-v2/service/route53"
@@ -58,30 +57,6 @@ func (z *zone) Info() provider.ZoneInfo {
 		info.View = z.id // each may serve other networks
 	}
 	return info
-}
-
-// limit bounds the sum of cost over all the sets that a batch deletes or creates.
-func limit(configured, most int, cost func(*endpoint.Record) int) provider.Limit {
-	return provider.Limit{Max: min(cmp.Or(configured, most), most), Cost: func(change endpoint.Change) (sum int) {
-		for _, edit := range stored.Swaps(change) {
-			if edit.Old != nil {
-				sum += cost(edit.Old)
-			}
-			if edit.New != nil {
-				sum += cost(edit.New)
-			}
-		}
-		return sum
-	}}
-}
-
-// valueBytes is at least the size of r's values as they are sent. A token holds them as they were
-// spelled, which may be longer.
-func valueBytes(r *endpoint.Record) (sum int) {
-	for _, value := range stored.AsExternalDNS(r.Type, r.Values) {
-		sum += len(value)
-	}
-	return max(sum, len(r.Token))
 }
 
 func (z *zone) List(ctx context.Context, add func(endpoint.Record)) (string, error) {

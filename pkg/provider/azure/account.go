@@ -8,9 +8,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/cloud"
-	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -87,41 +85,4 @@ func (a Account) cloud() (cloud.Configuration, error) {
 			cloud.ResourceManager: {Endpoint: a.ResourceManagerEndpoint, Audience: a.ResourceManagerAudience},
 		},
 	}, nil
-}
-
-func (a Account) credential(options azcore.ClientOptions) (credential azcore.TokenCredential, err error) {
-	clientID := withoutPlaceholder(a.ClientID)
-	secret := withoutPlaceholder(a.ClientSecret)
-	// Instance discovery asks the public cloud about the authority, and so fails for Azure Stack.
-	private := a.onStack()
-	switch {
-	case clientID != "" && secret != "":
-		credential, err = azidentity.NewClientSecretCredential(a.TenantID, clientID, secret,
-			&azidentity.ClientSecretCredentialOptions{ClientOptions: options, DisableInstanceDiscovery: private})
-	case a.UseWorkloadIdentity:
-		credential, err = azidentity.NewWorkloadIdentityCredential(&azidentity.WorkloadIdentityCredentialOptions{
-			ClientOptions: options, DisableInstanceDiscovery: private, TenantID: a.TenantID, ClientID: clientID,
-		})
-	case a.UseManagedIdentity:
-		managed := &azidentity.ManagedIdentityCredentialOptions{ClientOptions: options}
-		if a.ManagedIdentityID != "" {
-			managed.ID = azidentity.ClientID(a.ManagedIdentityID)
-		}
-		credential, err = azidentity.NewManagedIdentityCredential(managed)
-	default:
-		err = errors.New("set aadClientId and aadClientSecret, useWorkloadIdentityExtension or useManagedIdentityExtension")
-	}
-	if err != nil {
-		return nil, fmt.Errorf("no identity in the Azure configuration file: %w", err)
-	}
-	return credential, nil
-}
-
-// withoutPlaceholder returns "" for "msi". The azure.json of a node with a managed identity has that
-// word in place of a client ID and a secret.
-func withoutPlaceholder(field string) string {
-	if strings.EqualFold(field, "msi") {
-		return ""
-	}
-	return field
 }

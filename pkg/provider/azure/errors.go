@@ -2,7 +2,6 @@ package azure
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
-	"github.com/Azure/azure-sdk-for-go/sdk/azcore/policy"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/runtime"
 
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
@@ -68,15 +66,4 @@ func absent(err error) bool {
 func oneLine(text string) string {
 	rule := func(word string) bool { return strings.HasPrefix(word, "----") }
 	return strings.Join(slices.DeleteFunc(strings.Fields(text), rule), " ")
-}
-
-// classedTokens classes a failure to sign in as a denial, since nothing was sent.
-type classedTokens struct{ azcore.TokenCredential }
-
-func (c classedTokens) GetToken(ctx context.Context, options policy.TokenRequestOptions) (azcore.AccessToken, error) {
-	token, err := c.TokenCredential.GetToken(ctx, options)
-	if err != nil && ctx.Err() == nil {
-		err = provider.Denied(fmt.Errorf("sign in to Azure: %s", oneLine(err.Error())))
-	}
-	return token, err
 }

@@ -1,12 +1,9 @@
 package cloudflare
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"net/http"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/cloudflare/cloudflare-go/v7/dns"
@@ -94,54 +91,4 @@ func call[T any](ctx context.Context, a *api, op operation, options ...option.Re
 // fetch reads one object or page within the quota.
 func fetch[T any](ctx context.Context, a *api, op operation, options ...option.RequestOption) (*reply[T], error) {
 	return pace.Page(ctx, func() (*reply[T], error) { return call[T](ctx, a, op, options...) }, a.requests)
-}
-
-func fetchPage[T any](ctx context.Context, a *api, number, perPage int, op operation, filters ...option.RequestOption) (*reply[[]T], error) {
-	paging := []option.RequestOption{option.WithQuery("page", strconv.Itoa(number)), option.WithQuery("per_page", strconv.Itoa(perPage))}
-	return fetch[[]T](ctx, a, op, slices.Concat(filters, paging)...)
-}
-
-// search reads the items that pass filters. The totals of such a reply may count all items, so it
-// ends at the first page that is not full.
-func search[T any](ctx context.Context, a *api, op operation, filters ...option.RequestOption) ([]T, error) {
-	var items []T
-	for number := 1; ; number++ {
-		page, err := fetchPage[T](ctx, a, number, maxPerPage, op, filters...)
-		if err != nil {
-			return nil, err
-		}
-		items = append(items, page.Result...)
-		if len(page.Result) < cmp.Or(page.Info.PerPage, maxPerPage) {
-			return items, nil
-		}
-	}
-}
-
-// list reads every page. Pages are numbered, so a write between two of them moves items across the
-// boundary; the counts show when that may have hidden one.
-func list[T interface{ identity() string }](ctx context.Context, a *api, perPage int, op operation) ([]T, error) {
-	var items []T
-	seen := map[string]bool{}
-	for number, count := 1, 0; ; number++ {
-		page, err := fetchPage[T](ctx, a, number, perPage, op)
-		if err != nil {
-			return nil, err
-		}
-		if number == 1 {
-			count = page.Info.Count
-		}
-		for _, item := range page.Result {
-			if !seen[item.identity()] {
-				seen[item.identity()] = true
-				items = append(items, item)
-			}
-		}
-		last := number >= page.Info.Pages
-		if page.Info.Count != count || (last || len(page.Result) == 0) && len(items) < count {
-			return nil, fmt.Errorf("the list changed while page %d was read", number)
-		}
-		if last {
-			return items, nil
-		}
-	}
 }

@@ -2,7 +2,6 @@ package coredns
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -13,37 +12,6 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/stored"
 )
-
-// operations is about the most conditions or writes that a change needs: two conditions for each
-// name, one for each key that was read, and a write for each value.
-func operations(change endpoint.Change) (n int) {
-	for _, edit := range change.Edits {
-		n += 2
-		if !edit.Ownership && endpoint.FamilyOf(edit.Key().Type) != endpoint.FamilyAddresses {
-			n++ // for the name's own key
-		}
-		for _, set := range []*endpoint.Record{edit.Old, edit.New} {
-			if set != nil {
-				n += len(set.Values)
-			}
-		}
-	}
-	for _, set := range change.Unchanged {
-		n += 2 + len(set.Values)
-	}
-	return n
-}
-
-func valueBytes(change endpoint.Change) (n int) {
-	for _, edit := range change.Edits {
-		if edit.New != nil {
-			for _, value := range edit.New.Values {
-				n += len(value)
-			}
-		}
-	}
-	return n
-}
 
 // Apply reads the names, compares them with what the changes rely on, and writes in a transaction
 // that fails if any of them has moved since. So no record has to remember its keys and revisions.
@@ -133,49 +101,4 @@ func (z *zone) dropCopies(ctx context.Context, entries []entry) ([]entry, error)
 		}
 	}
 	return kept, nil
-}
-
-// transaction collects the writes of one Apply.
-type transaction struct {
-	layout
-	read snapshot
-	// puts are the new values of keys. One with neither host nor text is a deletion.
-	puts map[string]service
-	// absent are keys that must not exist.
-	absent []string
-}
-
-// conditions hold if no key of the names was written since they were read, and none of the relied sets was deleted.
-func (t *transaction) conditions(names []string, relied []endpoint.Key) []clientv3.Cmp {
-	var all []clientv3.Cmp
-	for _, name := range names {
-		notLater := func(key string) clientv3.Cmp {
-			return clientv3.Compare(clientv3.ModRevision(key), "<", t.read.revision+1)
-		}
-		all = append(all, notLater(t.key(name)), notLater(t.key(name)+"/").WithPrefix())
-	}
-	for _, key := range t.absent {
-		all = append(all, clientv3.Compare(clientv3.CreateRevision(key), "=", 0))
-	}
-	for _, key := range relied {
-		for _, e := range t.read.entries[key.Name] {
-			if e.value(key.Type) != "" {
-				all = append(all, unmoved(&e))
-			}
-		}
-	}
-	return all
-}
-
-func (t *transaction) ops() []clientv3.Op {
-	var ops []clientv3.Op
-	for key, value := range t.puts {
-		if value.Host == "" && value.Text == "" {
-			ops = append(ops, clientv3.OpDelete(key))
-			continue
-		}
-		text, _ := json.Marshal(value) // strings and numbers cannot fail
-		ops = append(ops, clientv3.OpPut(key, string(text)))
-	}
-	return ops
 }

@@ -6,23 +6,16 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
-	"errors"
-	"fmt"
 	"net/url"
-	"strings"
 	"sync"
 	"time"
 
-	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"go.uber.org/zap"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/internal/option"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
-	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/timeout"
 )
 
 const (
@@ -126,28 +119,4 @@ func (p *Provider) Close() error {
 		return nil
 	}
 	return p.zone.etcd.Close()
-}
-
-func classify(urls []string, cause error) error {
-	code := status.Code(cause)
-	if known, ok := errors.AsType[rpctypes.EtcdError](cause); ok {
-		code = known.Code()
-	}
-	if errors.Is(cause, context.DeadlineExceeded) {
-		cause = fmt.Errorf("no answer; check that it is up, and the certificates: %w", cause)
-	}
-	err := fmt.Errorf("etcd at %s: %w", strings.Join(urls, ","), cause)
-	switch {
-	case code == codes.DeadlineExceeded, errors.Is(cause, rpctypes.ErrTimeout),
-		errors.Is(cause, rpctypes.ErrTimeoutDueToLeaderFail), errors.Is(cause, rpctypes.ErrTimeoutDueToConnectionLost):
-		return timeout.Wrap(err)
-	case errors.Is(cause, rpctypes.ErrTooManyRequests):
-		return provider.Throttled(err, 0)
-	case code == codes.PermissionDenied, code == codes.Unauthenticated, errors.Is(cause, rpctypes.ErrNoSpace),
-		errors.Is(cause, rpctypes.ErrAuthFailed), errors.Is(cause, rpctypes.ErrUserEmpty):
-		return provider.Denied(err)
-	case code == codes.InvalidArgument, code == codes.ResourceExhausted: // too many operations, or too large
-		return provider.Rejected(err)
-	}
-	return err
 }

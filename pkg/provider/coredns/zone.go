@@ -87,37 +87,6 @@ func (z *zone) List(ctx context.Context, add func(endpoint.Record)) (string, err
 	return strconv.FormatInt(revision, 10), nil
 }
 
-// snapshot is the entries of some names at one revision.
-type snapshot struct {
-	entries  map[string][]entry
-	revision int64
-}
-
-func (s snapshot) find(key endpoint.Key) *endpoint.Record { return gather(s.entries[key.Name])[key] }
-
-func (s snapshot) taken(name string) bool { return len(gather(s.entries[name])) > 0 }
-
-func (z *zone) snapshot(ctx context.Context, names []string) (snapshot, error) {
-	var ops []clientv3.Op
-	for _, name := range names {
-		ops = append(ops, clientv3.OpGet(z.key(name)), clientv3.OpGet(z.key(name)+"/", clientv3.WithPrefix()))
-	}
-	reply, err := z.commit(ctx, nil, ops)
-	if err != nil {
-		return snapshot{}, err
-	}
-	s := snapshot{entries: map[string][]entry{}, revision: reply.Header.Revision}
-	for i, response := range reply.Responses {
-		name := names[i/2]
-		for _, kv := range response.GetResponseRange().GetKvs() {
-			if e, ok := z.parse(kv); ok && e.name == name {
-				s.entries[name] = append(s.entries[name], e)
-			}
-		}
-	}
-	return s, nil
-}
-
 func (z *zone) Read(ctx context.Context, name, recordType string) ([]endpoint.Record, error) {
 	s, err := z.snapshot(ctx, []string{name})
 	var found []endpoint.Record

@@ -2,27 +2,17 @@ package google
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 
-	"cloud.google.com/go/auth"
 	"google.golang.org/api/googleapi"
 
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/pace"
 )
-
-// read makes one read request within the quota.
-func read[T any](ctx context.Context, p *Provider, do func(...googleapi.CallOption) (T, error)) (T, error) {
-	return pace.Page(ctx, func() (T, error) {
-		page, err := do()
-		return page, classify(err, provider.Denied)
-	}, p.reads)
-}
 
 // classify gives an error of the API its kind and puts it on one line. What "not found" means
 // depends on the call: a set that is gone for a write, a zone or project for a read.
@@ -54,14 +44,3 @@ func classify(err error, notFound func(error) error) error {
 }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-// classedTokens classes a failure to sign in as a denial, since nothing was sent.
-type classedTokens struct{ auth.TokenProvider }
-
-func (c classedTokens) Token(ctx context.Context) (*auth.Token, error) {
-	token, err := c.TokenProvider.Token(ctx)
-	if err != nil && ctx.Err() == nil {
-		err = provider.Denied(fmt.Errorf("sign in to Google: %s", oneLine(err.Error())))
-	}
-	return token, err
-}

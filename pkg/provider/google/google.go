@@ -7,7 +7,6 @@ package google
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
@@ -15,15 +14,14 @@ import (
 	"time"
 
 	"cloud.google.com/go/auth"
-	"cloud.google.com/go/auth/credentials"
-	"cloud.google.com/go/auth/httptransport"
 	"cloud.google.com/go/compute/metadata"
 	dns "google.golang.org/api/dns/v1"
+	"google.golang.org/api/googleapi"
 	apioption "google.golang.org/api/option"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/internal/option"
-	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/cloudhttp"
+	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/pace"
 )
 
@@ -95,15 +93,10 @@ func New(ctx context.Context, cfg Config) (*Provider, error) {
 	return &Provider{cfg: cfg, api: api, reads: pace.Bucket(25, 250), writes: pace.Bucket(5, 100)}, nil
 }
 
-func newClient(cfg Config) (client *http.Client, err error) {
-	if cfg.Credentials == nil {
-		options := &credentials.DetectOptions{Scopes: []string{dns.NdevClouddnsReadwriteScope}}
-		if cfg.Credentials, err = credentials.DetectDefault(options); err != nil {
-			return nil, fmt.Errorf("no Google credentials from GOOGLE_APPLICATION_CREDENTIALS or Workload Identity: %w", err)
-		}
-	}
-	client = cloudhttp.NewClient(requestTimeout, cfg.WrapTransport)
-	signIn := *cfg.Credentials
-	signIn.TokenProvider = classedTokens{signIn.TokenProvider}
-	return client, httptransport.AddAuthorizationMiddleware(client, &signIn)
+// read makes one read request within the quota.
+func read[T any](ctx context.Context, p *Provider, do func(...googleapi.CallOption) (T, error)) (T, error) {
+	return pace.Page(ctx, func() (T, error) {
+		page, err := do()
+		return page, classify(err, provider.Denied)
+	}, p.reads)
 }

@@ -1,7 +1,6 @@
 package pdns
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -12,7 +11,6 @@ import (
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/jsonapi"
-	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/stored"
 )
 
 const (
@@ -36,20 +34,6 @@ func (z *zone) Info() provider.ZoneInfo {
 		ID: z.id, Name: z.apex, Atomic: true, DefaultTTL: defaultTTL, RecordTypes: endpoint.RecordTypes(),
 		Limits: []provider.Limit{{Max: maxBody, Cost: bodySize}},
 	}
-}
-
-// bodySize is no less than what a change adds to a request.
-func bodySize(change endpoint.Change) (size int) {
-	const perSet, perValue = 80, 40
-	for _, edit := range change.Edits {
-		size += 2 * (perSet + len(edit.Key().Name))
-		if edit.New != nil {
-			for _, value := range edit.New.Values {
-				size += perValue + 2*len(value)
-			}
-		}
-	}
-	return size
 }
 
 // fetch gets the zone, hands each set that is served to add, and returns the cursor.
@@ -136,43 +120,4 @@ func (z *zone) Normalize(_ context.Context, wanted []endpoint.Record) ([]endpoin
 		}
 	}
 	return wanted, nil
-}
-
-func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
-	// The server looks for a clash with a CNAME as it goes, so removals come first.
-	var removals, writes []rrset
-	for _, change := range changes {
-		for _, edit := range change.Edits {
-			if edit.Old != nil && (edit.New == nil || storedKey(edit.Old) != storedKey(edit.New)) {
-				key := storedKey(edit.Old)
-				removals = append(removals, replacement(key, edit.Old.TTL, nil, z.disabled[key]))
-			}
-			if edit.New != nil {
-				key := storedKey(edit.New)
-				writes = append(writes, replacement(key, cmp.Or(edit.New.TTL, defaultTTL), stored.NewValues(edit), z.disabled[key]))
-			}
-		}
-	}
-	body := map[string][]rrset{"rrsets": append(removals, writes...)}
-	if err := z.api.Do(ctx, jsonapi.Call{Method: http.MethodPatch, Path: z.path, Body: body, Status: http.StatusNoContent}); err != nil {
-		return err
-	}
-	for _, change := range changes {
-		for _, edit := range change.Edits {
-			if edit.New != nil {
-				z.note(edit.New, &writes[0])
-				writes = writes[1:]
-			}
-		}
-	}
-	return nil
-}
-
-// note amends a set to what was written for it, which may have switched an entry on again.
-func (z *zone) note(set *endpoint.Record, written *rrset) {
-	var off []entry
-	*set, off = written.record()
-	if z.disabled[storedKey(set)] != nil {
-		z.disabled[storedKey(set)] = off
-	}
 }
