@@ -18,7 +18,7 @@ type Delta struct {
 	Cursor string
 	// Steps are the values that came and went, in order.
 	Steps []Step
-	// Reread are names that changed in a way not told. Only a [NameReader] may give any.
+	// Reread are names that changed and must be read again. Only a [NameReader] may give any.
 	Reread []string
 	// Relist says that the zone has to be listed to learn what changed.
 	Relist bool
@@ -32,7 +32,7 @@ type Step struct {
 
 // Watcher is a [Tracker] that learns of changes without being asked.
 type Watcher interface {
-	// Watch calls changed whenever Since may have news, until ctx ends.
+	// Watch calls changed whenever Since may have something new, until ctx ends.
 	Watch(ctx context.Context, changed func())
 }
 
@@ -40,7 +40,7 @@ type Watcher interface {
 // and cannot be a [Tracker]. While the count agrees with what the controller knows of the zone, the
 // controller lists it only four or five times an hour. When the count differs, it lists it at once.
 type Counter interface {
-	// Count returns the number of record sets, SOA apart, as of the call of [Provider.Zones] that
+	// Count returns the number of record sets other than the SOA, as of the call of [Provider.Zones] that
 	// returned this value. The controller asks each new value, also for an ID that it knows. If ok is
 	// false, the zone is listed at every interval. Count does no I/O.
 	Count() (sets int, ok bool)
@@ -61,8 +61,8 @@ type TypeReader interface {
 	ReadTypes(ctx context.Context, name string, recordTypes []string) ([]endpoint.Record, error)
 }
 
-// Normalizer is a zone that stores records otherwise than they are asked for. A zone that is none
-// gets no properties.
+// Normalizer is a zone that stores records in another form than they are asked for. Only such a zone
+// is given properties.
 type Normalizer interface {
 	// Normalize returns the wanted sets, of the zone's types, as List would show them once written: with
 	// defaults filled in, foreign properties dropped, a CNAME perhaps turned into aliases. A zero

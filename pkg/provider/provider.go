@@ -18,8 +18,8 @@ import (
 
 // Provider is one account or server.
 type Provider interface {
-	// Zones returns all the zones, or an error. It is asked again from time to time, and a zone
-	// whose ID is already known goes on being used through the value that was returned first.
+	// Zones returns all the zones, or an error. The controller calls it at every interval. For an ID
+	// that it knows already, it goes on using the value that was returned first.
 	Zones(ctx context.Context) ([]Zone, error)
 }
 
@@ -29,14 +29,14 @@ type Zone interface {
 	// Info describes the zone. It does no I/O and always gives the same answer.
 	Info() ZoneInfo
 
-	// List calls add once for every record set of every type, DNSSEC's own apart, in any order.
-	// Unless it has seen the whole zone it returns an error, and what it added is thrown away.
+	// List calls add once for each record set, in any order. It leaves out only DNSSEC's records.
+	// It must return an error unless it has seen the whole zone; the caller then discards the sets.
 	// A [Tracker] returns a cursor that is no newer than the listing; others return "".
 	List(ctx context.Context, add func(endpoint.Record)) (cursor string, err error)
 
 	// Apply writes changes that together are within [ZoneInfo.Limits]. No two of them touch the
-	// same set. On success it amends each edit's New to what a listing would now show, Token
-	// included. It makes one attempt, and classes a failure as [Classify] describes.
+	// same set. On success it updates each edit's New, with its Token, to what a listing would now
+	// show. It makes one attempt, and gives a failure its kind as [Classify] describes.
 	Apply(ctx context.Context, changes []endpoint.Change) error
 }
 
@@ -48,13 +48,13 @@ type ZoneInfo struct {
 	Name string
 	// Filter narrows the names that the zone takes.
 	Filter endpoint.DomainFilter
-	// View groups zones that answer the same clients. A name goes to the closest zone of each
-	// view, or to all that tie, so a private zone that is to get a name beside the public one has
-	// a view of its own.
+	// View groups zones that answer the same clients. A name goes to the closest zone of each view,
+	// or to all that are equally close. Give a private zone a view of its own if it should get a name
+	// in addition to the public zone.
 	View string
 
 	// Atomic means that one Apply takes effect whole or not at all. Any other zone gets each change
-	// in steps, one Apply for each, with ownership records first in and last out.
+	// in steps, one Apply for each. Ownership records are then created first and deleted last.
 	Atomic bool
 	// Conditional means that Apply fails with a conflict if an edited set is not as Old says. A
 	// zone that is also Atomic does so for each set in Unchanged too and, if it can tell, for a
@@ -64,9 +64,8 @@ type ZoneInfo struct {
 	Limits []Limit
 
 	// RecordTypes are the types that the zone can write, list and delete. None means A, AAAA and
-	// CNAME. A zone stores ownership records unless it is used without a registry, so TXT here means
-	// that it can carry any text.
-	// A wanted record of another type is reported and never sent.
+	// CNAME. A wanted record of another type is reported and never sent. Ownership records are sent
+	// whether or not TXT is listed, so list it only if the zone can store any text.
 	RecordTypes []string
 	// DefaultTTL is given to new records that ask for none. With zero, the zone gets a zero TTL and
 	// must choose one itself.
@@ -78,7 +77,7 @@ type ZoneInfo struct {
 	// stores them, as with a plugin. A name that has only a plain record then stays plain.
 	MayDropSetIdentifiers bool
 	// LooseCNAME means that a CNAME may share its name, even the apex, with all but addresses.
-	// In any zone that is so for a CNAME with [endpoint.AliasProperty].
+	// A CNAME with [endpoint.AliasProperty] may do so in any zone.
 	LooseCNAME bool
 	// KeptProperties name the properties that keep their stored value when none is asked for, as a
 	// TTL does.

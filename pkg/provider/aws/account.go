@@ -36,11 +36,13 @@ type account struct {
 
 	requests, changes pace.Draw
 
-	zones        []hostedZone
-	hasLargeZone bool
+	// zones are those that passed the filters at the time of listed.
+	zones  []hostedZone
+	listed time.Time
 	// parent is a zone that only Config.MatchParent would let in, if there is one.
 	parent string
-	listed time.Time
+	// hasLargeZone is set if one of the zones is checked by its number of record sets.
+	hasLargeZone bool
 }
 
 func connect(ctx context.Context, config *Config, profile string) (*account, error) {
@@ -48,7 +50,7 @@ func connect(ctx context.Context, config *Config, profile string) (*account, err
 		sdkconfig.WithSharedConfigProfile(profile),
 		sdkconfig.WithCredentialsProvider(config.Credentials),
 		sdkconfig.WithBaseEndpoint(config.Endpoint),
-		sdkconfig.WithDefaultRegion("us-east-1"), // Route 53 is global, but the SDK insists
+		sdkconfig.WithDefaultRegion("us-east-1"), // Route 53 is global, but the SDK needs a region
 		sdkconfig.WithHTTPClient(awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.HTTP2 = cloudhttp.Pings() })),
 		sdkconfig.WithLogger(logging.Nop{}),
 	)
@@ -62,7 +64,9 @@ func connect(ctx context.Context, config *Config, profile string) (*account, err
 		))
 	}
 	client := route53.NewFromConfig(loaded, func(o *route53.Options) {
-		o.Retryer, o.RetryMaxAttempts = sdk.NopRetryer{}, 0
+		// The controller does the retrying.
+		o.Retryer = sdk.NopRetryer{}
+		o.RetryMaxAttempts = 0
 		if config.WrapTransport != nil {
 			o.HTTPClient = doer{config.WrapTransport(transport{o.HTTPClient})}
 		}

@@ -17,7 +17,7 @@ const (
 	propertyTargetZone   = "aws/target-hosted-zone"
 )
 
-// impliedZone returns the hosted zone in which an alias looks for target unless it is told.
+// impliedZone returns the hosted zone of an alias to target, if no annotation names one.
 func (z *zone) impliedZone(target string) string { return cmp.Or(serviceZone(target), z.id) }
 
 // targetZone returns the hosted zone in which an alias would look for the one value of r.

@@ -27,10 +27,10 @@ func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 	if len(batch) == 0 {
 		return nil
 	}
-	err = z.send(ctx, batch)
-	if err = z.weighDenial(err, len(changes)); err != nil {
-		return err
+	if err := z.send(ctx, batch); err != nil {
+		return z.classifyDenial(err, len(changes))
 	}
+	z.denials = 0
 	for record, set := range written {
 		*record = z.decode(set)
 	}
@@ -38,8 +38,8 @@ func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 }
 
 // batch returns the actions for changes, and the set that each edit's New becomes. Route 53 checks
-// actions in order, so deletions make room first and aliases follow what they may point at. A
-// set that a change relies on is deleted and put back, the only way to make a write depend on it.
+// actions in order, so deletions come first, and aliases come after the sets that they may point at.
+// A set that a change relies on is deleted and put back, which is the only way to make a write depend on it.
 func (z *zone) batch(changes []endpoint.Change, ownership routings) ([]types.Change, map[*endpoint.Record]*types.ResourceRecordSet, error) {
 	var deletes, creates, aliases []types.Change
 	written := map[*endpoint.Record]*types.ResourceRecordSet{}
@@ -62,13 +62,16 @@ func (z *zone) batch(changes []endpoint.Change, ownership routings) ([]types.Cha
 				set, err = z.encode(ownership.routed(edit.New))
 				written[edit.New] = set
 			}
-			switch create := (types.Change{Action: types.ChangeActionCreate, ResourceRecordSet: set}); {
-			case err != nil:
+			if err != nil {
 				return nil, nil, fmt.Errorf("%s %s: %w", key.Name, key.Type, err)
-			case edit.New == nil:
-			case set.AliasTarget == nil:
+			}
+			if edit.New == nil {
+				continue
+			}
+			create := types.Change{Action: types.ChangeActionCreate, ResourceRecordSet: set}
+			if set.AliasTarget == nil {
 				creates = append(creates, create)
-			default:
+			} else {
 				aliases = append(aliases, create)
 			}
 		}
@@ -78,33 +81,32 @@ func (z *zone) batch(changes []endpoint.Change, ownership routings) ([]types.Cha
 
 func (z *zone) send(ctx context.Context, batch []types.Change) error {
 	a := z.account
-	err := pace.Wait(ctx, z.batches, a.changes.Times(len(batch)), a.requests)
-	if err == nil {
-		_, err = call(ctx, a, a.client.changeSets, &route53.ChangeResourceRecordSetsInput{
-			HostedZoneId: &z.id, ChangeBatch: &types.ChangeBatch{Changes: batch},
-		})
+	if err := pace.Wait(ctx, z.batches, a.changes.Times(len(batch)), a.requests); err != nil {
+		return err
 	}
+	_, err := call(ctx, a, a.client.changeSets, &route53.ChangeResourceRecordSetsInput{
+		HostedZoneId: &z.id, ChangeBatch: &types.ChangeBatch{Changes: batch},
+	})
 	return err
 }
 
 // maxDenials is more than the halvings that bring the largest batch down to one name.
 const maxDenials = 12
 
-// weighDenial decides whether IAM refuses the zone or only some names in it, as a policy may. The
-// answer is the same for both, so the names are blamed until splitting has plainly not helped.
-func (z *zone) weighDenial(err error, changes int) error {
+// classifyDenial decides whether IAM denies the whole zone or only some names in it. The error is
+// the same for both. So it counts as a rejection, which splits the batch, until so many batches in a
+// row have been denied that splitting cannot help. Other errors are returned as they are.
+func (z *zone) classifyDenial(err error, changes int) error {
 	r, refused := errors.AsType[*refusal](err)
-	switch {
-	case err == nil:
-		z.denials = 0
-	case refused && r.code == "AccessDenied" && r.says("route53:ChangeResourceRecordSets"):
-		if changes > 1 {
-			z.denials++
-		}
-		if z.denials < maxDenials {
-			return provider.Rejected(r)
-		}
-		z.denials = 0
+	if !refused || r.code != "AccessDenied" || !r.says("route53:ChangeResourceRecordSets") {
+		return err
 	}
+	if changes > 1 {
+		z.denials++
+	}
+	if z.denials < maxDenials {
+		return provider.Rejected(r)
+	}
+	z.denials = 0
 	return err
 }

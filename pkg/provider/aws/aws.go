@@ -140,7 +140,7 @@ func (p *Provider) Zones(ctx context.Context) ([]provider.Zone, error) {
 		return nil, errors.Join(denials...)
 	}
 	if len(zones) == 0 && parent != "" {
-		return nil, fmt.Errorf("the domain filter admits no hosted zone's own name; to use one such as %s, add --aws-zone-match-parent", parent)
+		return nil, fmt.Errorf("no hosted zone is within the domain filter; to use the parent zone %s, add --aws-zone-match-parent", parent)
 	}
 	return zones, nil
 }

@@ -196,7 +196,7 @@ func TestZoneFilters(t *testing.T) {
 	}
 
 	_, err = direct(t, service, aws.Config{Domains: sub, ZoneType: aws.Private}).Zones(t.Context())
-	require.ErrorContains(t, err, "to use one such as example.com, add --aws-zone-match-parent")
+	require.ErrorContains(t, err, "to use the parent zone example.com, add --aws-zone-match-parent")
 
 	zones, err := direct(t, service, aws.Config{}).Zones(t.Context())
 	require.NoError(t, err)

@@ -33,11 +33,12 @@ type operations struct {
 	changeSets operation[route53.ChangeResourceRecordSetsInput, route53.ChangeResourceRecordSetsOutput]
 }
 
-// call makes one attempt at an operation and classes its failure.
+// call makes one attempt at an operation and classifies its failure.
 func call[In, Out any](ctx context.Context, a *account, op operation[In, Out], in *In) (*Out, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	// Asked apart, so that what STS says is not taken for Route 53's answer. They are cached.
+	// The credentials are fetched first, so that an error of STS is not mistaken for one of Route 53.
+	// The SDK caches them.
 	if _, err := a.credentials.Retrieve(ctx); err != nil {
 		return nil, provider.Denied(fmt.Errorf("get AWS credentials: %w", describe(err)))
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/pace"
 )
 
-// refusal is AWS's answer without the request ID, which would make each repeat look like news.
+// refusal is an error from AWS. It leaves out the request ID, so that a repeated error has the same text.
 type refusal struct {
 	code     string
 	messages []string
@@ -55,7 +55,8 @@ func classify(err error) error {
 	if !answered || !refused {
 		return err
 	}
-	switch status := reply.HTTPStatusCode(); {
+	status := reply.HTTPStatusCode()
+	switch {
 	case status == http.StatusTooManyRequests,
 		slices.Contains([]string{"Throttling", "ThrottlingException", "PriorRequestNotComplete"}, r.code):
 		return provider.Throttled(r, pace.RetryAfter(reply.Response.Header))

@@ -23,8 +23,8 @@ func limit(configured, most int, cost func(*endpoint.Record) int) provider.Limit
 	}}
 }
 
-// valueBytes is at least the size of r's values as they are sent. A token holds them as they were
-// spelled, which may be longer.
+// valueBytes returns an upper bound on the size of r's values in a request. If r has a token, the
+// values are sent as the token spells them, which may be longer.
 func valueBytes(r *endpoint.Record) (sum int) {
 	for _, value := range stored.AsExternalDNS(r.Type, r.Values) {
 		sum += len(value)

@@ -12,7 +12,7 @@ const propertyZone = "aws/hosted-zone-id"
 
 func (z *zone) Normalize(ctx context.Context, wanted []endpoint.Record) ([]endpoint.Record, error) {
 	out := make([]endpoint.Record, 0, len(wanted))
-	families := map[string][]string{}
+	typesByTarget := map[string][]string{}
 	for _, r := range wanted {
 		if only, _ := r.Properties.Get(propertyZone); only != "" && bareID(only) != z.id {
 			continue
@@ -27,14 +27,17 @@ func (z *zone) Normalize(ctx context.Context, wanted []endpoint.Record) ([]endpo
 			continue
 		}
 		target := r.Values[0]
-		if families[target] == nil {
-			var err error
-			if families[target], err = z.aliasTypes(ctx, target, wanted); err != nil {
+		if typesByTarget[target] == nil {
+			types, err := z.aliasTypes(ctx, target, wanted)
+			if err != nil {
 				return nil, err
 			}
+			typesByTarget[target] = types
 		}
-		for _, r.Type = range families[target] {
-			out = append(out, *r.Clone())
+		for _, recordType := range typesByTarget[target] {
+			alias := r.Clone()
+			alias.Type = recordType
+			out = append(out, *alias)
 		}
 	}
 	return out, nil
@@ -42,16 +45,17 @@ func (z *zone) Normalize(ctx context.Context, wanted []endpoint.Record) ([]endpo
 
 // chooseAlias gives r the alias property if it is to be an alias, and otherwise takes it away.
 func (z *zone) chooseAlias(r *endpoint.Record) {
-	asked, told := r.Properties.Get(endpoint.AliasProperty)
+	asked, annotated := r.Properties.Get(endpoint.AliasProperty)
 	isAddress := endpoint.FamilyOf(r.Type) == endpoint.FamilyAddresses
 	toHost := isAddress && len(r.Values) == 1 && endpoint.TargetType(r.Values[0]) == endpoint.RecordTypeCNAME
 	switch {
 	case toHost && z.kind == Private && z.targetZone(r) == cloudFrontZone:
 		// Route 53 takes no alias to CloudFront in a private zone.
 		r.Properties = r.Properties.With(endpoint.AliasProperty, "false")
-	case toHost && (asked == "true" || !told && !z.account.config.PreferCNAME && serviceZone(r.Values[0]) != ""):
-		r.TTL, r.Properties = 0, r.Properties.With(endpoint.AliasProperty, "true")
-	case told:
+	case toHost && (asked == "true" || !annotated && !z.account.config.PreferCNAME && serviceZone(r.Values[0]) != ""):
+		r.TTL = 0
+		r.Properties = r.Properties.With(endpoint.AliasProperty, "true")
+	case annotated:
 		r.Properties = r.Properties.With(endpoint.AliasProperty, "false")
 	}
 }
@@ -65,12 +69,15 @@ func (z *zone) aliasTypes(ctx context.Context, target string, wanted []endpoint.
 		return both, nil
 	}
 	stored, err := z.Read(ctx, target, "")
+	if err != nil {
+		return nil, err
+	}
 	present := slices.DeleteFunc(slices.Clone(both), func(recordType string) bool {
 		isTarget := func(r endpoint.Record) bool { return r.Name == target && r.Type == recordType }
 		return !slices.ContainsFunc(stored, isTarget) && !slices.ContainsFunc(wanted, isTarget)
 	})
 	if len(present) == 0 {
-		return both, err
+		return both, nil
 	}
-	return present, err
+	return present, nil
 }

@@ -44,10 +44,13 @@ func (z *zone) routeOwnership(ctx context.Context, changes []endpoint.Change) (r
 	return found, nil
 }
 
-// ownershipRouting deals with failover. A PRIMARY set needs a health check unless it is an alias, and
-// an ownership record is none. At the usual name it must be a failover set all the same, since
-// ExternalDNS would write the SECONDARY's there and one name has one policy. So it is refused, which
-// leads to the fallback name. There the sets are weighted, unless the name has failover sets already.
+// ownershipRouting returns the routing properties for one ownership record.
+//
+// The hard case is a PRIMARY alias without a health check. Route 53 accepts such an alias, but not a
+// TXT set like it. The ownership record cannot take another policy at its usual name, because all sets
+// of a name share one policy and ExternalDNS writes the SECONDARY's record there as a failover set.
+// So the record is rejected, and the controller moves it to the fallback name. There it is a weighted
+// set, unless that name has failover sets already.
 func (z *zone) ownershipRouting(ctx context.Context, edit endpoint.Edit) (endpoint.ProviderSpecific, error) {
 	set := edit.New
 	role, _ := set.Properties.Get(propertyFailover)
@@ -75,5 +78,5 @@ func (z *zone) ownershipRouting(ctx context.Context, edit endpoint.Edit) (endpoi
 	if edit.Old != nil {
 		return edit.Old.Properties, nil // only a new record can take the fallback name
 	}
-	return nil, provider.Rejected(fmt.Errorf("%s TXT: a PRIMARY set that is no alias needs the annotation aws-health-check-id", set.Name))
+	return nil, provider.Rejected(fmt.Errorf("%s TXT: a PRIMARY set that is not an alias needs the annotation aws-health-check-id", set.Name))
 }

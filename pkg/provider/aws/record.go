@@ -14,11 +14,11 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/stored"
 )
 
-// decode returns the record for a stored set. A DELETE has to repeat the set exactly, so if encode
-// would not give it back (another spelling, a policy that no annotation sets) the token keeps it.
+// decode returns the record for a stored set. A DELETE has to repeat the set exactly. If encode
+// would give something else, such as another spelling, the whole set is kept in the token.
 func (z *zone) decode(set *types.ResourceRecordSet) endpoint.Record {
 	if set.AliasTarget != nil {
-		set.TTL = nil // an emulator may give one
+		set.TTL = nil // An alias has no TTL, but an emulator may give one.
 	}
 	r := endpoint.Record{
 		Name: decodeName(set.Name), Type: string(set.Type), SetIdentifier: sdk.ToString(set.SetIdentifier),
@@ -40,11 +40,12 @@ func (z *zone) decode(set *types.ResourceRecordSet) endpoint.Record {
 		r.Properties = append(r.Properties, z.aliasProperties(
 			r.Values[0], sdk.ToString(target.HostedZoneId), strconv.FormatBool(target.EvaluateTargetHealth))...)
 		r.Properties.Sort()
-		plain.ResourceRecords, plain.AliasTarget = nil, new(*target)
+		plain.ResourceRecords = nil
+		plain.AliasTarget = new(*target)
 		plain.AliasTarget.DNSName = &r.Values[0]
 	}
 	if again, err := z.encode(&r); err != nil || !reflect.DeepEqual(again, &plain) {
-		token, _ := json.Marshal(set) // strings and numbers only
+		token, _ := json.Marshal(set) // A set holds only strings and numbers, so this cannot fail.
 		r.Token = string(token)
 	}
 	return r

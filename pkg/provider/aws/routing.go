@@ -28,15 +28,16 @@ const (
 	propertyBias        = "aws/geoproximity-bias"
 )
 
-// encodeRouting sets the routing fields of set. It judges only what it has to parse: which values
-// and combinations are valid is for Route 53 to say.
+// encodeRouting sets the routing fields of set. It checks only the values that it has to parse,
+// and leaves the rest for Route 53 to refuse.
 func encodeRouting(properties endpoint.ProviderSpecific, set *types.ResourceRecordSet) error {
 	var place types.GeoLocation
 	var near types.GeoProximityLocation
 	for _, property := range properties {
 		var err error
 		value := strings.TrimSpace(property.Value)
-		lower, upper := strings.ToLower(value), strings.ToUpper(value)
+		lower := strings.ToLower(value)
+		upper := strings.ToUpper(value)
 		switch property.Name {
 		case propertyWeight:
 			set.Weight, err = number[int64](value, 0, 255)

@@ -24,7 +24,9 @@ func serviceZone(host string) string {
 	if len(labels) < 3 {
 		return ""
 	}
-	switch first, second := labels[len(labels)-2], labels[len(labels)-1]; {
+	// One of the last two labels names the service, and the other the region.
+	first, second := labels[len(labels)-2], labels[len(labels)-1]
+	switch {
 	case second == "elb":
 		return zonesOf(first).applicationBalancer
 	case first == "elb":

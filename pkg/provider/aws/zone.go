@@ -14,8 +14,10 @@ import (
 
 const (
 	defaultTTL = 300
-	// listPage is the largest page that Route 53 gives; readPage holds nearly any one name.
-	listPage, readPage = 300, 20
+	// listPage is the largest page that Route 53 gives.
+	listPage = 300
+	// readPage is enough for the sets of nearly any name.
+	readPage = 20
 	// A zone of up to smallZone sets is cheap enough to list at every interval.
 	smallZone = 2 * listPage
 )
@@ -54,7 +56,7 @@ func (z *zone) Info() provider.ZoneInfo {
 		},
 	}
 	if z.kind == Private {
-		info.View = z.id // each may serve other networks
+		info.View = z.id // Each private zone may serve different networks.
 	}
 	return info
 }
@@ -93,7 +95,8 @@ func (z *zone) scan(
 		if !page.IsTruncated || !within(page.NextRecordName, page.NextRecordType) {
 			return nil
 		}
-		in.StartRecordName, in.StartRecordType = page.NextRecordName, page.NextRecordType
+		in.StartRecordName = page.NextRecordName
+		in.StartRecordType = page.NextRecordType
 		in.StartRecordIdentifier = page.NextRecordIdentifier
 	}
 }

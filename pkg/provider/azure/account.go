@@ -47,8 +47,10 @@ func ReadAccount(path string) (Account, error) {
 	}
 	err = json.Unmarshal(data, &account)
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return account, fmt.Errorf("%s is not valid JSON at line %d: look for a comment, a spare comma or a missing quote", path, 1+bytes.Count(data[:syntax.Offset], []byte("\n")))
-	} else if err != nil {
+		line := 1 + bytes.Count(data[:syntax.Offset], []byte("\n"))
+		return account, fmt.Errorf("%s is not valid JSON at line %d: look for a comment, a spare comma or a missing quote", path, line)
+	}
+	if err != nil {
 		return account, fmt.Errorf("%s: %w", path, err)
 	}
 	for _, field := range []*string{

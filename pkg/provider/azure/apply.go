@@ -26,7 +26,7 @@ func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 func (z *zone) write(ctx context.Context, edit endpoint.Edit) error {
 	key := edit.Key()
 	if !endpoint.InDomain(key.Name, z.apex) {
-		// Azure would take it for a relative name, and put the zone's own behind it.
+		// Azure would take it for a relative name, and append the name of the zone.
 		return provider.Rejected(fmt.Errorf("%s is not in zone %s", key.Name, z.apex))
 	}
 	at := z.address(key.Name, key.Type)
@@ -69,7 +69,7 @@ func (z *zone) delete(ctx context.Context, at address, etag string) error {
 		return classify(err)
 	}
 	if reply.StatusCode == http.StatusNoContent {
-		return provider.Conflict(fmt.Errorf("the %s set %s was gone already", at.recordType, at.name))
+		return provider.Conflict(fmt.Errorf("the %s record set %s was deleted by someone else", at.recordType, at.name))
 	}
 	return nil
 }

@@ -30,8 +30,8 @@ type Config struct {
 	// ZoneNames, if there are any, admit the zones in these domains whatever their ID. Any other
 	// zone must then itself be a name that DomainFilter admits.
 	ZoneNames []string
-	// DomainFilter is the controller's. The names of a zone that it asks for and that is not used, such
-	// as one of the other service, are declined, so that they do not reach a zone above it.
+	// DomainFilter is the controller's domain filter. If it covers a zone that is not used, such as one
+	// of the other service, that zone's names are declined. Otherwise they would go to a zone above it.
 	DomainFilter endpoint.DomainFilter
 	// QuotaShare multiplies the published request quotas: 0.5 leaves half to others. Zero means 1.
 	QuotaShare float64
@@ -72,14 +72,12 @@ func New(cfg Config) (*Provider, error) {
 	if err != nil {
 		return nil, err
 	}
-	service, other := public, private
+	p := &Provider{cfg: cfg, zoneNames: zoneNames, service: public, other: private, manager: newManagerBuckets(cfg.QuotaShare)}
 	if cfg.Private {
-		service, other = private, public
+		p.service, p.other = private, public
 	}
-	return &Provider{
-		cfg: cfg, zoneNames: zoneNames, service: service, other: other, manager: newManagerBuckets(cfg.QuotaShare),
-		listings: perMinute(service.traits().listingsPerMinute, cfg.QuotaShare),
-	}, nil
+	p.listings = perMinute(p.service.traits().listingsPerMinute, cfg.QuotaShare)
+	return p, nil
 }
 
 func connect(cfg Config) (public, private service, err error) {
@@ -94,8 +92,8 @@ func connect(cfg Config) (public, private service, err error) {
 			return nil, nil, err
 		}
 	}
-	options.Retry.MaxRetries = -1
-	credential := classedTokens{cfg.Credential}
+	options.Retry.MaxRetries = -1 // The controller does the retrying.
+	credential := deniedOnFailure{cfg.Credential}
 	clientOptions := &arm.ClientOptions{ClientOptions: options, DisableRPRegistration: true}
 	if public, err = openPublic(cfg.Account, credential, clientOptions); err != nil {
 		return nil, nil, err

@@ -36,7 +36,7 @@ func (a Account) credential(options azcore.ClientOptions) (credential azcore.Tok
 		err = errors.New("set aadClientId and aadClientSecret, useWorkloadIdentityExtension or useManagedIdentityExtension")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("no identity in the Azure configuration file: %w", err)
+		return nil, fmt.Errorf("the Azure configuration file has no usable identity: %w", err)
 	}
 	return credential, nil
 }
@@ -50,10 +50,10 @@ func withoutPlaceholder(field string) string {
 	return field
 }
 
-// classedTokens classes a failure to sign in as a denial, since nothing was sent.
-type classedTokens struct{ azcore.TokenCredential }
+// deniedOnFailure marks a failure to sign in as a denial, since no request reached the DNS service.
+type deniedOnFailure struct{ azcore.TokenCredential }
 
-func (c classedTokens) GetToken(ctx context.Context, options policy.TokenRequestOptions) (azcore.AccessToken, error) {
+func (c deniedOnFailure) GetToken(ctx context.Context, options policy.TokenRequestOptions) (azcore.AccessToken, error) {
 	token, err := c.TokenCredential.GetToken(ctx, options)
 	if err != nil && ctx.Err() == nil {
 		err = provider.Denied(fmt.Errorf("sign in to Azure: %s", oneLine(err.Error())))

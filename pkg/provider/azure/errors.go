@@ -30,11 +30,12 @@ func classify(err error) error {
 		Error   struct{ Message string }
 	}
 	if payload, err := runtime.Payload(reply.RawResponse); err == nil {
-		_ = json.Unmarshal(payload, &body) // without a message the status has to do
+		_ = json.Unmarshal(payload, &body) // If this fails, the status is shown alone.
 	}
 	message := cmp.Or(body.Message, body.Error.Message, http.StatusText(reply.StatusCode))
 	err = fmt.Errorf("HTTP %s", oneLine(fmt.Sprintf("%d %s from Azure: %s", reply.StatusCode, reply.ErrorCode, message)))
-	switch status := reply.StatusCode; {
+	status := reply.StatusCode
+	switch {
 	case status == http.StatusTooManyRequests:
 		return provider.Throttled(err, pace.RetryAfter(reply.RawResponse.Header))
 	case reply.ErrorCode == "NoRegisteredProviderFound", reply.ErrorCode == "InvalidResourceType":
@@ -42,7 +43,8 @@ func classify(err error) error {
 	case reply.ErrorCode == "ScopeLocked", reply.ErrorCode == "RequestDisallowedByPolicy":
 		// A lock or a policy may cover this one record set, so the others are still worth sending.
 		return provider.Rejected(err)
-	case reply.ErrorCode == "NotFound": // the set; a zone or group that is gone has another code
+	case reply.ErrorCode == "NotFound":
+		// The record set is gone. A missing zone or resource group has another code.
 		return provider.Conflict(err)
 	case reply.ErrorCode == "ReadOnlyDisabledSubscription",
 		status == http.StatusUnauthorized, status == http.StatusForbidden, status == http.StatusNotFound:
@@ -62,7 +64,7 @@ func absent(err error) bool {
 	return ok && slices.Contains([]string{"NotFound", "ResourceNotFound", "BadRequest"}, reply.ErrorCode)
 }
 
-// oneLine also drops the rules that the SDK draws across its messages.
+// oneLine joins the lines of an error message, and drops the rows of dashes that the SDK puts between them.
 func oneLine(text string) string {
 	rule := func(word string) bool { return strings.HasPrefix(word, "----") }
 	return strings.Join(slices.DeleteFunc(strings.Fields(text), rule), " ")

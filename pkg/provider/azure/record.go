@@ -13,8 +13,8 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/stored"
 )
 
-// kept is what a stored set has that its Record does not show, and that an update must not lose.
-// It follows the ETag in the token, when there is any.
+// kept is the data of a stored set that its Record does not show, and that an update must not lose.
+// If there is any, it is the second line of the token, after the ETag.
 type kept struct {
 	// Strings are the TXT records, if one of them is not cut as split would cut it.
 	Strings [][]string `json:"strings,omitempty"`
@@ -59,7 +59,8 @@ func (z *zone) decode(set *armdns.RecordSet) endpoint.Record {
 	} else {
 		extra.Metadata = p.Metadata
 	}
-	record.Values, record.Token = stored.Values(record.Type, values), makeToken(value(set.Etag), extra)
+	record.Values = stored.Values(record.Type, values)
+	record.Token = makeToken(value(set.Etag), extra)
 	return record
 }
 

@@ -12,8 +12,8 @@ import (
 // pageSize is the largest $top that Azure takes.
 const pageSize int32 = 1000
 
-// service is Azure DNS or Azure Private DNS. Both are spoken to in the types of the first, which
-// has all the fields of the second.
+// service is Azure DNS or Azure Private DNS. Both use the types of the Azure DNS SDK here, since
+// those have all the fields of the private ones.
 type service interface {
 	traits() traits
 	zones(ctx context.Context, draws []pace.Draw, add func(id, name string)) error
@@ -29,7 +29,7 @@ type address struct{ zone, name, recordType string }
 // traits are what the two services differ in.
 type traits struct {
 	name string
-	// recordTypes are those that a zone can hold, SOA apart.
+	// recordTypes are those that a zone can hold, other than the SOA.
 	recordTypes []string
 	// tags is set if the azure-tags annotation becomes the metadata of a set.
 	tags bool
@@ -41,7 +41,7 @@ type traits struct {
 func eachPage[T any](ctx context.Context, pager *runtime.Pager[T], draws []pace.Draw, use func(T)) error {
 	for pager.More() {
 		page, err := pace.Page(ctx, func() (T, error) {
-			// A pager that has failed once is spent, so each attempt is made on a copy.
+			// A pager that has failed cannot be used again, so each attempt is made on a copy.
 			attempt := *pager
 			page, err := attempt.NextPage(ctx)
 			if err == nil {

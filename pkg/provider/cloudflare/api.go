@@ -15,8 +15,8 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/pace"
 )
 
-// A user who sends over 1,200 requests in five minutes is locked out for five more. These allow
-// 1,140 in any five minutes, and never the 200 in a second that one address may send.
+// A user who sends over 1,200 requests in five minutes is locked out for five more. These figures
+// allow 1,140 in any five minutes. They also stay below the limit of 200 a second for one address.
 const requestBurst, requestRate = 150, 3.3
 
 // requestTimeout goes into a call's context. The client's own timer would be left running when the
@@ -44,7 +44,8 @@ func newAPI(config Config) (*api, error) {
 	if config.BaseURL != "" {
 		options = append(options, option.WithBaseURL(config.BaseURL))
 	}
-	a.zones.Options, a.records.Options = options, options
+	a.zones.Options = options
+	a.records.Options = options
 	return a, nil
 }
 
@@ -64,7 +65,7 @@ type reply[T any] struct {
 // operation calls one method of the SDK.
 type operation func(context.Context, ...option.RequestOption) error
 
-// call makes one attempt at an operation and classes its failure.
+// call makes one attempt at an operation and classifies its failure.
 func call[T any](ctx context.Context, a *api, op operation, options ...option.RequestOption) (*reply[T], error) {
 	auth, err := a.credentials.options()
 	if err != nil {

@@ -59,8 +59,8 @@ func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 	return nil
 }
 
-// translate adds the operations for one edit to b. A new value takes over the entry of one that
-// goes: a deletion and a creation reach Cloudflare's servers apart, and leave a moment with neither.
+// translate adds the operations for one edit to b. A new value reuses the entry of a removed one,
+// because a deletion and a creation reach Cloudflare's servers separately and would leave a gap.
 func (z *zone) translate(edit endpoint.Edit, b *batch) error {
 	ids := idsOf(edit.Old)
 	var spare []string
@@ -89,11 +89,13 @@ func (z *zone) translate(edit endpoint.Edit, b *batch) error {
 			case err != nil:
 				return err
 			case len(ids[value]) > 0:
-				for _, e.ID = range ids[value] {
+				for _, id := range ids[value] {
+					e.ID = id
 					*kept = append(*kept, e)
 				}
 			case len(spare) > 0:
-				e.ID, spare = spare[0], spare[1:]
+				e.ID = spare[0]
+				spare = spare[1:]
 				b.Patches = append(b.Patches, e)
 			default:
 				b.Posts = append(b.Posts, e)
@@ -107,7 +109,7 @@ func (z *zone) translate(edit endpoint.Edit, b *batch) error {
 }
 
 // keepsSettings reports whether the values that an edit keeps are to be left alone, and not made
-// like e. Those beside an ownership record are other people's.
+// like e. The other values in the set of an ownership record are someone else's.
 func keepsSettings(edit endpoint.Edit, e entry) bool {
 	if edit.Ownership {
 		return len(edit.Old.Values) > 1 || !slices.Equal(edit.Old.Values, edit.New.Values)

@@ -41,7 +41,7 @@ func (c credentials) options() ([]option.RequestOption, error) {
 
 // hideCredentials cuts the credentials of a request out of the messages that answer it.
 func hideCredentials(request *http.Request, text string) string {
-	if request == nil { // a replaced transport need not say
+	if request == nil { // A custom transport may leave it out.
 		return text
 	}
 	for _, secret := range []string{strings.TrimPrefix(request.Header.Get("Authorization"), "Bearer "), request.Header.Get("X-Auth-Key")} {
@@ -65,7 +65,7 @@ func readToken(path string) (string, error) {
 	return string(text), err
 }
 
-// word trims a credential and checks that it is one. The error leaves the text out.
+// word trims a credential and checks that it is a single word. The error never quotes it.
 func word(what, text string) (string, error) {
 	text = strings.TrimSpace(text)
 	switch {

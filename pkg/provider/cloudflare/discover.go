@@ -71,7 +71,8 @@ func (p *Provider) namedZones(ctx context.Context) ([]provider.Zone, error) {
 				if kind, _ := provider.Classify(err); kind != provider.FailureDenied {
 					return nil, err
 				}
-				out, denials = append(out, unlisted.Zone("zone "+id, err)), append(denials, err)
+				out = append(out, unlisted.Zone("zone "+id, err))
+				denials = append(denials, err)
 				continue
 			}
 			p.named[id] = p.newZone(found.Result)

@@ -18,7 +18,7 @@ type problem struct {
 	Chain   []problem `json:"error_chain"`
 }
 
-// readProblems returns the errors in a refusal's body. That of a proxy on the way has none.
+// readProblems returns the errors in a refusal's body. A reply from a proxy has none.
 func readProblems(response *http.Response) []problem {
 	var body reply[json.RawMessage]
 	_ = json.NewDecoder(response.Body).Decode(&body)
@@ -31,14 +31,16 @@ func classify(response *http.Response, problems []problem) error {
 	var codes []int
 	for len(problems) > 0 {
 		p := problems[0]
-		text, codes = text+fmt.Sprintf(": %s (%d)", p.Message, p.Code), append(codes, p.Code)
+		text += fmt.Sprintf(": %s (%d)", p.Message, p.Code)
+		codes = append(codes, p.Code)
 		problems = slices.Concat(p.Chain, problems[1:])
 	}
 	has := func(wanted ...int) bool {
 		return slices.ContainsFunc(codes, func(code int) bool { return slices.Contains(wanted, code) })
 	}
 
-	switch err := errors.New(hideCredentials(response.Request, text)); {
+	err := errors.New(hideCredentials(response.Request, text))
+	switch {
 	case status == http.StatusTooManyRequests:
 		return provider.Throttled(err, pace.RetryAfter(response.Header))
 	case status >= http.StatusInternalServerError:

@@ -31,12 +31,13 @@ func search[T any](ctx context.Context, a *api, op operation, filters ...option.
 	}
 }
 
-// list reads every page. Pages are numbered, so a write between two of them moves items across the
-// boundary; the counts show when that may have hidden one.
+// list reads every page. Pages are numbered, so a write between two requests can move an item to a
+// page that was read already. If the counts show that this may have happened, list fails.
 func list[T interface{ identity() string }](ctx context.Context, a *api, perPage int, op operation) ([]T, error) {
 	var items []T
 	seen := map[string]bool{}
-	for number, count := 1, 0; ; number++ {
+	var count int
+	for number := 1; ; number++ {
 		page, err := fetchPage[T](ctx, a, number, perPage, op)
 		if err != nil {
 			return nil, err

@@ -45,8 +45,8 @@ func group(entries []entry, add func(endpoint.Record)) {
 	}
 }
 
-// merge makes one set of sorted entries. Its token lists their IDs: a comma starts those of the
-// next value, and a space another one of the same value.
+// merge makes one set of sorted entries. Its token lists their IDs, with commas between the
+// values and spaces between the IDs of one value.
 func merge(entries []entry) endpoint.Record {
 	first := entries[0]
 	r := endpoint.Record{Name: first.Name, Type: first.Type, TTL: first.TTL, Values: []string{first.Content}, Token: first.ID}
@@ -55,7 +55,8 @@ func merge(entries []entry) endpoint.Record {
 		if e.Content == r.Values[len(r.Values)-1] {
 			r.Token += " " + e.ID
 		} else {
-			r.Values, r.Token = append(r.Values, e.Content), r.Token+","+e.ID
+			r.Values = append(r.Values, e.Content)
+			r.Token += "," + e.ID
 		}
 	}
 	if hasProperties(r.Type) {
@@ -80,7 +81,3 @@ func idsOf(r *endpoint.Record) map[string][]string {
 // hasProperties reports whether the settings of a type's entries are listed and kept in step. Those
 // of a TXT set are not, since its entries may be ownership records and users' values at once.
 func hasProperties(recordType string) bool { return recordType != endpoint.RecordTypeTXT }
-
-func proxiable(recordType string) bool {
-	return recordType == endpoint.RecordTypeA || recordType == endpoint.RecordTypeAAAA || recordType == endpoint.RecordTypeCNAME
-}

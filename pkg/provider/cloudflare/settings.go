@@ -54,7 +54,7 @@ func (z *zone) settingsOf(r *endpoint.Record) (settings, error) {
 			return s, fmt.Errorf("the annotation cloudflare-proxied is %q, and must be true or false", text)
 		}
 	}
-	s.Proxied = s.Proxied && proxiable(r.Type)
+	s.Proxied = s.Proxied && endpoint.FamilyOf(r.Type) == endpoint.FamilyAddresses
 
 	if comment, ok := r.Properties.Get(propertyComment); ok {
 		s.Comment = comment
@@ -67,7 +67,7 @@ func (z *zone) settingsOf(r *endpoint.Record) (settings, error) {
 	return s, nil
 }
 
-// oneLine replaces what a comment may not hold.
+// oneLine replaces control characters, which a comment may not hold, with spaces.
 func oneLine(text string) string {
 	return strings.Join(strings.FieldsFunc(strings.TrimSpace(text), unicode.IsControl), " ")
 }
@@ -102,8 +102,8 @@ func (s settings) properties() endpoint.ProviderSpecific {
 	return properties
 }
 
-// sharedProperties describes the entries of a set. If they disagree it says so, which matches
-// nothing that is wanted, so that they are brought into line.
+// sharedProperties describes the entries of a set. If their settings differ, it adds a property that
+// no wanted record has, so that the planner rewrites them.
 func sharedProperties(entries []entry) endpoint.ProviderSpecific {
 	properties := entries[0].properties()
 	for _, e := range entries[1:] {

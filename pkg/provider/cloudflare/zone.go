@@ -36,7 +36,8 @@ func (p *Provider) newZone(entry zoneEntry) *zone {
 		z.apex = apex
 	}
 	if entry.Plan.ID == "" || strings.Contains(entry.Plan.ID, "free") {
-		z.maxBatch, z.maxComment = 200, 100
+		z.maxBatch = 200
+		z.maxComment = 100
 	}
 	return z
 }

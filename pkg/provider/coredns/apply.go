@@ -14,7 +14,7 @@ import (
 )
 
 // Apply reads the names, compares them with what the changes rely on, and writes in a transaction
-// that fails if any of them has moved since. So no record has to remember its keys and revisions.
+// that fails if any of them has changed since. So a record need not remember its keys and revisions.
 func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 	var names []string
 	var relied []endpoint.Key
@@ -23,7 +23,8 @@ func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 			return provider.Rejected(err)
 		}
 		for _, edit := range stored.Swaps(change) {
-			names, relied = append(names, edit.Key().Name), append(relied, edit.Key())
+			names = append(names, edit.Key().Name)
+			relied = append(relied, edit.Key())
 		}
 	}
 	slices.Sort(names)
@@ -32,7 +33,6 @@ func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 	if err != nil {
 		return err
 	}
-	t := &transaction{layout: z.layout, read: read, puts: map[string]service{}}
 	for _, change := range changes {
 		if err := stored.Check(change, read.find, read.taken); err != nil {
 			return err
@@ -43,7 +43,8 @@ func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 			return err
 		}
 	}
-	var amend []func()
+	t := &transaction{layout: z.layout, read: read, puts: map[string]service{}}
+	results := map[*endpoint.Record]*endpoint.Record{}
 	for _, change := range changes {
 		for _, edit := range change.Edits {
 			written, err := t.stage(edit)
@@ -51,15 +52,15 @@ func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 				return provider.Rejected(fmt.Errorf("%s %s: %w", edit.Key().Name, edit.Key().Type, err))
 			}
 			if written != nil {
-				amend = append(amend, func() { *edit.New = *written })
+				results[edit.New] = written
 			}
 		}
 	}
 	if err := z.commitIfUnmoved(ctx, t.conditions(names, relied), t.ops()); err != nil {
 		return err
 	}
-	for _, do := range amend {
-		do()
+	for wanted, written := range results {
+		*wanted = *written
 	}
 	return nil
 }
@@ -77,8 +78,8 @@ func unmoved(e *entry) clientv3.Cmp {
 }
 
 // dropCopies deletes the entries of one name that repeat another, and returns the rest. ExternalDNS
-// leaves a copy of the ownership record with every update, and they can outnumber what fits a
-// transaction. No answer changes, so this need not be part of it.
+// leaves a copy of the ownership record with every update, and there can be more than fit in one
+// transaction. Deleting them changes no DNS answer, so it is safe to do beforehand.
 func (z *zone) dropCopies(ctx context.Context, entries []entry) ([]entry, error) {
 	var kept []entry
 	copies := map[service][]entry{}
@@ -86,14 +87,17 @@ func (z *zone) dropCopies(ctx context.Context, entries []entry) ([]entry, error)
 		if _, seen := copies[e.service]; seen {
 			copies[e.service] = append(copies[e.service], e)
 		} else {
-			copies[e.service], kept = nil, append(kept, e)
+			copies[e.service] = nil
+			kept = append(kept, e)
 		}
 	}
 	for _, original := range kept {
 		for chunk := range slices.Chunk(copies[original.service], maxOperations-1) {
-			conditions, ops := []clientv3.Cmp{unmoved(&original)}, []clientv3.Op(nil)
+			conditions := []clientv3.Cmp{unmoved(&original)}
+			var ops []clientv3.Op
 			for _, e := range chunk {
-				conditions, ops = append(conditions, unmoved(&e)), append(ops, clientv3.OpDelete(e.key))
+				conditions = append(conditions, unmoved(&e))
+				ops = append(ops, clientv3.OpDelete(e.key))
 			}
 			if err := z.commitIfUnmoved(ctx, conditions, ops); err != nil {
 				return nil, err

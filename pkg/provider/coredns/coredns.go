@@ -75,7 +75,7 @@ func New(cfg Config) (*Provider, error) {
 		urls[i] = scheme + "://" + u.Host
 	}
 	if (cfg.Username == "") != (cfg.Password == "") {
-		return nil, option.Errorf("%s and %s go together", option.Field("Username"), option.Field("Password"))
+		return nil, option.Errorf("set both %s and %s, or neither", option.Field("Username"), option.Field("Password"))
 	}
 	p := &Provider{
 		layout:  newLayout(cmp.Or(cfg.Prefix, defaultPrefix), cfg.Owner),

@@ -278,7 +278,7 @@ func TestNewRefuses(t *testing.T) {
 	for want, cfg := range map[string]Config{
 		"must have the form": {URLs: []string{"etcd:2379"}},
 		"mix http and https": {URLs: []string{"http://a:2379, https://b:2379"}},
-		"go together":        {Username: "dns"},
+		"or neither":         {Username: "dns"},
 	} {
 		_, err := New(cfg)
 		require.ErrorContains(t, err, want)

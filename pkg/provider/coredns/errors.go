@@ -20,7 +20,7 @@ func classify(urls []string, cause error) error {
 		code = known.Code()
 	}
 	if errors.Is(cause, context.DeadlineExceeded) {
-		cause = fmt.Errorf("no answer; check that it is up, and the certificates: %w", cause)
+		cause = fmt.Errorf("no answer; check that etcd is running and that the certificates are right: %w", cause)
 	}
 	err := fmt.Errorf("etcd at %s: %w", strings.Join(urls, ","), cause)
 	switch {

@@ -73,7 +73,8 @@ func (l layout) parse(kv *mvccpb.KeyValue) (entry, bool) {
 // sets gathers entries into record sets.
 type sets map[endpoint.Key]*endpoint.Record
 
-// add counts an entry in. If those of one set disagree, it has the least TTL and the greatest group.
+// add adds the values of an entry. If the entries of a set differ, the set gets the lowest TTL and
+// the group that sorts last.
 func (s sets) add(e *entry) {
 	for _, recordType := range []string{e.hostType(), endpoint.RecordTypeTXT} {
 		value := e.value(recordType)

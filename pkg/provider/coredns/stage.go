@@ -20,13 +20,17 @@ func (t *transaction) stage(edit endpoint.Edit) (*endpoint.Record, error) {
 	}
 	missing, spare := t.clearUnwanted(edit, wanted)
 
-	// Writing over a key that is done with halves the operations, and keeps its port and priority.
-	// In the other types, those fields are part of the value.
+	// Reusing the key of a removed value halves the operations, and keeps its port and priority.
+	// That is not done for the other types, where those fields are part of the value.
 	reusable := endpoint.FamilyOf(key.Type) == endpoint.FamilyAddresses || key.Type == endpoint.RecordTypeTXT
 	for i, w := range missing {
 		if reusable && i < len(spare) {
 			old := spare[i]
-			w.key, w.TargetStrip, w.Port, w.Priority, w.Weight = old.key, old.TargetStrip, old.Port, old.Priority, old.Weight
+			w.key = old.key
+			w.TargetStrip = old.TargetStrip
+			w.Port = old.Port
+			w.Priority = old.Priority
+			w.Weight = old.Weight
 		}
 		if key.Type == endpoint.RecordTypePTR {
 			t.shareKey(&w)
@@ -58,8 +62,9 @@ func (t *transaction) clearUnwanted(edit endpoint.Edit, wanted []entry) (missing
 		}
 		ownKey := key.Type == endpoint.RecordTypeTXT && e.key == t.key(key.Name)
 		copiedAnew := ownKey && t.copiesText(edit)
-		switch i := slices.IndexFunc(missing, matches); {
-		case copiedAnew:
+		i := slices.IndexFunc(missing, matches)
+		switch {
+		case copiedAnew: // It is cleared here, and copyText writes it again.
 		case i >= 0:
 			missing = slices.Delete(missing, i, i+1)
 			continue
@@ -128,7 +133,7 @@ func (t *transaction) entriesOf(edit endpoint.Edit) ([]entry, error) {
 	case set.TTL < 0 || set.TTL > math.MaxInt32:
 		return nil, errors.New("the TTL is out of range")
 	case set.Name == "" || strings.Contains(set.Name, "/") || slices.Contains(strings.Split(set.Name, "."), ""):
-		return nil, errors.New("the name makes no key")
+		return nil, errors.New("the name has an empty label or a slash, so it cannot be an etcd key")
 	case len(set.Values) == 0:
 		return nil, errors.New("it has no value")
 	case set.Type == endpoint.RecordTypePTR && len(set.Values) > 1:
@@ -148,7 +153,9 @@ func (t *transaction) entriesOf(edit endpoint.Edit) ([]entry, error) {
 			return nil, fmt.Errorf("%.300q cannot be stored: %w", value, err)
 		}
 		if set.Type == endpoint.RecordTypePTR {
-			e.key, e.TargetStrip = t.key(set.Name), 0 // CoreDNS looks nowhere else for it
+			// CoreDNS looks for a PTR record only in the name's own key.
+			e.key = t.key(set.Name)
+			e.TargetStrip = 0
 		}
 		// The type is not stored, so a value of another type would make another record.
 		if e.value(set.Type) == "" {

@@ -27,7 +27,7 @@ const (
 	maxTXTString = 255
 )
 
-// value returns the entry's share in the set of one type, or "".
+// value returns the value that the entry adds to the set of a type, or "" if it adds none.
 func (e *entry) value(recordType string) string {
 	switch {
 	case recordType == endpoint.RecordTypeTXT:
@@ -36,7 +36,8 @@ func (e *entry) value(recordType string) string {
 		return ""
 	case recordType != endpoint.RecordTypeMX && recordType != endpoint.RecordTypeSRV:
 		return e.target()
-	case strings.Contains(e.Host, " "): // it equals no wanted value, and so is replaced if it is ours
+	case strings.Contains(e.Host, " "):
+		// This equals no wanted value, so the entry is replaced if it is ours.
 		return e.Host + " (not served)"
 	}
 	priority := uint16(cmp.Or(e.Priority, defaultPriority))
@@ -67,7 +68,8 @@ func (e *entry) strippedHost() string {
 // value of an MX or SRV record there, which CoreDNS cannot serve.
 func (e *entry) hostType() string {
 	const spacesInMX, spacesInSRV = 1, 3
-	switch spaces := strings.Count(e.Host, " "); {
+	spaces := strings.Count(e.Host, " ")
+	switch {
 	case e.Mail || spaces == spacesInMX:
 		return endpoint.RecordTypeMX
 	case spaces == spacesInSRV:

@@ -38,7 +38,7 @@ type journalEntry struct {
 	name     string
 }
 
-// Since tells the names that the watch saw change. Without a watch it can only compare revisions.
+// Since returns the names that the watch saw change. Without a watch it can only compare revisions.
 func (z *zone) Since(ctx context.Context, cursor string) (provider.Delta, error) {
 	// A watch would be silent about a cluster that is down, or was restored from a backup.
 	now, err := z.get(ctx, z.prefix, clientv3.WithCountOnly())
@@ -54,13 +54,15 @@ func (z *zone) Since(ctx context.Context, cursor string) (provider.Delta, error)
 	case now.Header.Revision == seen:
 		return provider.Delta{Cursor: cursor}, nil
 	case now.Header.Revision < seen && j.restart != nil:
+		// etcd was restored from a backup, so the watch waits for a revision that may never come.
 		j.listed.Store(0)
 		j.restart()
-		fallthrough
+		return provider.Delta{Cursor: cursor, Relist: true}, nil
 	case j.restart == nil || seen < j.from:
 		return provider.Delta{Cursor: cursor, Relist: true}, nil
 	}
-	j.from, j.changes = seen, slices.DeleteFunc(j.changes, func(e journalEntry) bool { return e.revision <= seen })
+	j.from = seen
+	j.changes = slices.DeleteFunc(j.changes, func(e journalEntry) bool { return e.revision <= seen })
 	delta := provider.Delta{Cursor: strconv.FormatInt(max(seen, j.last), 10)}
 	for _, e := range j.changes {
 		delta.Reread = append(delta.Reread, e.name)
@@ -89,14 +91,14 @@ func (z *zone) watch(ctx context.Context, from int64, changed func()) {
 	if from == 0 {
 		now, err := z.get(ctx, z.prefix, clientv3.WithCountOnly())
 		if err != nil {
-			return // Since says why
+			return // Since meets the same error, and reports it.
 		}
 		from = now.Header.Revision
 	}
 	z.journal.begin(cancel, from)
 	defer z.journal.begin(nil, 0)
 	if listed := z.journal.listed.Load(); listed != 0 && listed != from {
-		changed() // nobody saw what happened in between
+		changed() // No watch covered the time since the listing.
 	}
 	for reply := range z.etcd.Watch(ctx, z.prefix, clientv3.WithPrefix(), clientv3.WithRev(from+1), clientv3.WithPrevKV()) {
 		if reply.Err() != nil {
@@ -112,7 +114,10 @@ func (z *zone) watch(ctx context.Context, from int64, changed func()) {
 func (j *journal) begin(restart context.CancelFunc, from int64) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	j.restart, j.from, j.last, j.changes = restart, from, from, nil
+	j.restart = restart
+	j.from = from
+	j.last = from
+	j.changes = nil
 }
 
 func (z *zone) record(events []*clientv3.Event) {
@@ -123,7 +128,8 @@ func (z *zone) record(events []*clientv3.Event) {
 		j.last = event.Kv.ModRevision
 		// A key's name depends on its value, and a deleted value may have been compacted away.
 		if len(j.changes) >= maxJournal || event.PrevKv == nil && !event.IsCreate() {
-			j.from, j.changes = j.last, nil
+			j.from = j.last
+			j.changes = nil
 			continue
 		}
 		for _, kv := range []*mvccpb.KeyValue{event.PrevKv, event.Kv} {

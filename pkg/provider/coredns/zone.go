@@ -62,7 +62,8 @@ func (z *zone) commit(ctx context.Context, conditions []clientv3.Cmp, ops []clie
 
 // List reads every page at the revision of the first, which is the cursor.
 func (z *zone) List(ctx context.Context, add func(endpoint.Record)) (string, error) {
-	found, end := sets{}, clientv3.GetPrefixRangeEnd(z.prefix)
+	found := sets{}
+	end := clientv3.GetPrefixRangeEnd(z.prefix)
 	var revision int64
 	for from, more := z.prefix, true; more; {
 		page, err := z.get(ctx, from, clientv3.WithRange(end), clientv3.WithLimit(pageSize), clientv3.WithRev(revision))

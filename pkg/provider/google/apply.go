@@ -60,7 +60,8 @@ func request(changes ...endpoint.Change) *dns.Change {
 			if !checked[record.Key()] {
 				checked[record.Key()] = true
 				set := asRead(&record)
-				out.Deletions, out.Additions = append(out.Deletions, set), append(out.Additions, set)
+				out.Deletions = append(out.Deletions, set)
+				out.Additions = append(out.Additions, set)
 			}
 		}
 	}

@@ -23,14 +23,14 @@ func newClient(cfg Config) (client *http.Client, err error) {
 	}
 	client = cloudhttp.NewClient(requestTimeout, cfg.WrapTransport)
 	signIn := *cfg.Credentials
-	signIn.TokenProvider = classedTokens{signIn.TokenProvider}
+	signIn.TokenProvider = deniedOnFailure{signIn.TokenProvider}
 	return client, httptransport.AddAuthorizationMiddleware(client, &signIn)
 }
 
-// classedTokens classes a failure to sign in as a denial, since nothing was sent.
-type classedTokens struct{ auth.TokenProvider }
+// deniedOnFailure marks a failure to sign in as a denial, since no request reached Cloud DNS.
+type deniedOnFailure struct{ auth.TokenProvider }
 
-func (c classedTokens) Token(ctx context.Context) (*auth.Token, error) {
+func (c deniedOnFailure) Token(ctx context.Context) (*auth.Token, error) {
 	token, err := c.TokenProvider.Token(ctx)
 	if err != nil && ctx.Err() == nil {
 		err = provider.Denied(fmt.Errorf("sign in to Google: %s", oneLine(err.Error())))

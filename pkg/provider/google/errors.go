@@ -25,7 +25,8 @@ func classify(err error, notFound func(error) error) error {
 		return slices.ContainsFunc(reply.Errors, func(item googleapi.ErrorItem) bool { return slices.Contains(reasons, item.Reason) })
 	}
 	err = fmt.Errorf("HTTP %d from Cloud DNS: %s", reply.Code, oneLine(cmp.Or(reply.Message, http.StatusText(reply.Code))))
-	switch code := reply.Code; {
+	code := reply.Code
+	switch {
 	case code == http.StatusTooManyRequests, because("rateLimitExceeded", "userRateLimitExceeded"):
 		return provider.Throttled(err, pace.RetryAfter(reply.Header))
 	case code == http.StatusConflict, code == http.StatusPreconditionFailed:

@@ -34,8 +34,8 @@ type Config struct {
 	// Visibility is "public" or "private" to use only such zones, or "both". Empty is like "both",
 	// except that a public and a private zone of one name are both left alone.
 	Visibility string
-	// Domains is the controller's domain filter. The names of a zone that it asks for and that is not
-	// used are declined, so that they do not reach a zone above it.
+	// Domains is the controller's domain filter. If it covers a zone that is not used, that zone's
+	// names are declined. Otherwise they would go to a zone above it.
 	Domains endpoint.DomainFilter
 	// ZoneIDs, if there are any, admit only the zones whose name or number ends with one of them.
 	ZoneIDs []string
@@ -57,8 +57,8 @@ type Config struct {
 type Provider struct {
 	cfg Config
 	api *dns.Service
-	// Google sets request quotas for each project and publishes no figures. These buckets keep a
-	// burst of work polite, and a throttle does the rest.
+	// Google sets request quotas for each project and publishes no figures. These buckets only
+	// smooth out bursts. If Google throttles us all the same, the controller backs off.
 	reads, writes pace.Draw
 }
 

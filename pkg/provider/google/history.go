@@ -30,8 +30,8 @@ func (z *zone) changes(ctx context.Context, most int) *dns.ChangesListCall {
 		SortBy("changeSequence").SortOrder("descending").MaxResults(int64(most))
 }
 
-// cursors returns those of the latest changes, newest first. The list of changes only saves work, so
-// if it cannot be had there are none, and the zone is listed.
+// cursors returns the cursors of the latest changes, newest first. It returns none if the list of
+// changes cannot be read. That is no error, since the zone can be listed instead.
 func (z *zone) cursors(ctx context.Context, most int) []string {
 	ctx, cancel := context.WithTimeout(ctx, historyTimeout)
 	defer cancel()
@@ -71,7 +71,8 @@ func (z *zone) Since(ctx context.Context, cursor string) (provider.Delta, error)
 			return provider.Delta{Relist: true}, ctx.Err()
 		}
 		for _, change := range page.Changes {
-			missed, sets = append(missed, change), sets+len(change.Additions)+len(change.Deletions)
+			missed = append(missed, change)
+			sets += len(change.Additions) + len(change.Deletions)
 			if cursorOf(change) == cursors[behind-1] {
 				return replay(missed), nil
 			}

@@ -76,7 +76,8 @@ func (z *zone) Read(ctx context.Context, name, recordType string) ([]endpoint.Re
 }
 
 func (z *zone) sets(ctx context.Context, call *dns.ResourceRecordSetsListCall, add func(endpoint.Record)) error {
-	for call.Context(ctx); ; {
+	call.Context(ctx)
+	for {
 		page, err := read(ctx, z.Provider, call.Do)
 		if err != nil {
 			return fmt.Errorf("list records: %w", err)

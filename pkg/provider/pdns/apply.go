@@ -32,7 +32,7 @@ func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 	for _, change := range changes {
 		for _, edit := range change.Edits {
 			if edit.New != nil {
-				z.note(edit.New, &writes[0])
+				z.recordWritten(edit.New, &writes[0])
 				writes = writes[1:]
 			}
 		}
@@ -40,8 +40,9 @@ func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 	return nil
 }
 
-// note amends a set to what was written for it, which may have switched an entry on again.
-func (z *zone) note(set *endpoint.Record, written *rrset) {
+// recordWritten updates a set to what was written for it. It also updates the disabled entries, since
+// the write may have enabled one.
+func (z *zone) recordWritten(set *endpoint.Record, written *rrset) {
 	var off []entry
 	*set, off = written.record()
 	if z.disabled[storedKey(set)] != nil {
@@ -49,7 +50,7 @@ func (z *zone) note(set *endpoint.Record, written *rrset) {
 	}
 }
 
-// bodySize is no less than what a change adds to a request.
+// bodySize returns an upper bound on what a change adds to a request.
 func bodySize(change endpoint.Change) (size int) {
 	const perSet, perValue = 80, 40
 	for _, edit := range change.Edits {

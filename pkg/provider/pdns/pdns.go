@@ -71,12 +71,12 @@ func (p *Provider) Zones(ctx context.Context) ([]provider.Zone, error) {
 		Method: http.MethodGet, Path: p.path, Query: url.Values{"dnssec": {"false"}},
 		Read: func(_ http.Header, body *jsonapi.Reply) error {
 			return jsonapi.Each(body, func(z *listed) error {
-				switch {
-				case z.ID == "" || z.Name == "":
-					return errors.New("it has an element that is no zone")
-				case z.Kind == "Slave" || z.Kind == "Secondary" || z.Kind == "Consumer" || z.Kind == "Producer":
-				case strings.Contains(z.Name, ".."): // a variant, for a view
-				default:
+				if z.ID == "" || z.Name == "" {
+					return errors.New("it lists a zone without an ID or a name")
+				}
+				isReadOnly := z.Kind == "Slave" || z.Kind == "Secondary" || z.Kind == "Consumer" || z.Kind == "Producer"
+				isViewVariant := strings.Contains(z.Name, "..")
+				if !isReadOnly && !isViewVariant {
 					zones = append(zones, &zone{api: p.api, id: z.ID, apex: endpoint.FoldName(z.Name), path: p.path + "/" + url.PathEscape(z.ID)})
 				}
 				return nil

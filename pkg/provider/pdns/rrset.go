@@ -33,7 +33,8 @@ func aliasProperties() endpoint.ProviderSpecific {
 func (s *rrset) record() (set endpoint.Record, disabled []entry) {
 	set = endpoint.Record{Name: endpoint.FoldName(s.Name), Type: s.Type, TTL: endpoint.TTL(s.TTL)}
 	if s.Type == typeAlias {
-		set.Type, set.Properties = endpoint.RecordTypeCNAME, aliasProperties()
+		set.Type = endpoint.RecordTypeCNAME
+		set.Properties = aliasProperties()
 	}
 	for _, e := range s.Records {
 		if e.Disabled {
@@ -66,12 +67,13 @@ func replacement(key endpoint.Key, ttl endpoint.TTL, values []string, disabled [
 		}
 	}
 	if len(s.Records) == 0 {
-		s.TTL, s.ChangeType = 0, "DELETE"
+		s.TTL = 0
+		s.ChangeType = "DELETE"
 	}
 	return s
 }
 
-// isDNSSEC reports whether a type is one that a presigned zone lists for DNSSEC's sake.
+// isDNSSEC reports whether a type is one of DNSSEC's, which a presigned zone lists.
 func isDNSSEC(recordType string) bool {
 	return slices.Contains([]string{"DNSKEY", "NSEC", "NSEC3", "NSEC3PARAM", "RRSIG"}, recordType)
 }

@@ -93,7 +93,7 @@ func (z *zone) Since(ctx context.Context, cursor string) (provider.Delta, error)
 	return provider.Delta{Cursor: now, Relist: now != cursor || now == untracked}, err
 }
 
-// Read sifts the reply itself: a CNAME may be stored as an ALIAS, and servers before 4.6 send the whole zone.
+// Read filters the reply itself: a CNAME may be stored as an ALIAS, and servers before 4.6 send the whole zone.
 func (z *zone) Read(ctx context.Context, name, recordType string) ([]endpoint.Record, error) {
 	if z.disabled == nil {
 		if _, err := z.List(ctx, func(endpoint.Record) {}); err != nil {

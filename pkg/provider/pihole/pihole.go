@@ -56,5 +56,5 @@ func (p *Provider) Zones(context.Context) ([]provider.Zone, error) {
 	return []provider.Zone{&zone{session: p.session}}, nil
 }
 
-// Close ends the session, which would otherwise take one of Pi-hole's few seats until it expires.
+// Close ends the session, which would otherwise count against Pi-hole's limit on sessions until it expires.
 func (p *Provider) Close(ctx context.Context) error { return p.session.logOut(ctx) }

@@ -108,7 +108,7 @@ func checkRefused(c *trial) {
 	c.verify()
 }
 
-// expectRefusal admits an unclassed error only from a zone that promises nothing, such as a plugin.
+// expectRefusal admits an error without a kind only from a zone that promises nothing, such as a plugin.
 func (c *trial) expectRefusal(err error) {
 	c.Helper()
 	kind, _ := provider.Classify(err)
@@ -117,7 +117,7 @@ func (c *trial) expectRefusal(err error) {
 		c.Fatal("Apply took a set that should be refused; see Config.Refused")
 	case kind == provider.FailureRejected:
 	case kind != provider.FailureUnknown || c.info.Atomic || c.info.Conditional:
-		c.Fatalf("a refusal must be classed as rejected, not %s: %v", kind, err)
+		c.Fatalf("a refusal must be classified as rejected, not %s: %v", kind, err)
 	}
 }
 

@@ -121,7 +121,8 @@ func checkLongName(c *trial) {
 
 func checkApex(c *trial) {
 	c.apex = true
-	if c.refresh(); len(c.mirror) > 0 {
+	c.refresh()
+	if len(c.mirror) > 0 {
 		c.apex = false
 		c.Skip("the apex has an address, which is left alone")
 	}

@@ -184,7 +184,7 @@ func (c *trial) eventually(what string, holds func() bool) {
 	c.Helper()
 	for deadline := time.Now().Add(patience); !holds(); time.Sleep(50 * time.Millisecond) {
 		if time.Now().After(deadline) {
-			c.Fatalf("waited %s in vain until %s", patience, what)
+			c.Fatalf("timed out after %s waiting until %s", patience, what)
 		}
 	}
 }

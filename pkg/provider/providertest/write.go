@@ -90,7 +90,9 @@ func (c *trial) plan(name string, wanted ...endpoint.Record) endpoint.Change {
 			continue
 		}
 		ownership := ownershipTXT(owner)
-		ownership.Name, ownership.SetIdentifier, ownership.Properties = c.ownershipName(name, set.Type), set.SetIdentifier, slices.Clone(set.Properties)
+		ownership.Name = c.ownershipName(name, set.Type)
+		ownership.SetIdentifier = set.SetIdentifier
+		ownership.Properties = slices.Clone(set.Properties)
 		if edit, needed := c.edit(ownership); needed {
 			edit.Ownership = true
 			first = append(first, edit)
@@ -221,7 +223,8 @@ func (c *trial) apply(batch []endpoint.Change) error {
 			if old := olds[edit.Key()]; edit.Old != nil && !identical(edit.Old, &old) {
 				c.Errorf("Apply changed the Old of an edit from %s to %s", &old, edit.Old)
 			}
-			if delete(c.mirror, edit.Key()); edit.New != nil {
+			delete(c.mirror, edit.Key())
+			if edit.New != nil {
 				c.mirror[edit.Key()] = *edit.New.Clone()
 			}
 		}

@@ -47,7 +47,7 @@ func asStored(set *endpoint.Record) {
 	}
 }
 
-// judge classes the outcome of an update.
+// judge classifies the outcome of an update.
 func (z *zone) judge(ctx context.Context, h *host, err error) (verdict, error) {
 	r, refused := errors.AsType[refusal](err)
 	_, unsent := errors.AsType[unsentError](err)
@@ -70,15 +70,15 @@ func (z *zone) judge(ctx context.Context, h *host, err error) (verdict, error) {
 		return settled, provider.Rejected(err)
 	case dns.RcodeRefused, dns.RcodeServerFailure:
 		if !z.refusesAll(ctx, h, r) {
-			return settled, provider.Rejected(fmt.Errorf("%w; its log gives the cause, such as its name checks or update policy", err))
+			return settled, provider.Rejected(fmt.Errorf("%w; the server's log gives the cause, such as its name checks or update policy", err))
 		}
 	}
 	return tryNext, provider.Denied(fmt.Errorf("cannot update %s: %w; check that it is the zone's primary, and grant our key "+
 		"or address updates (BIND: allow-update or update-policy; Knot: an acl with action update)", z.fqdn(), err))
 }
 
-// refusesAll tells a refused record from a refused client, who would gain nothing by splitting the
-// batch. It sends an update that is empty and cannot succeed, as it requires the apex to be unused.
+// refusesAll reports whether the server refuses every update of ours, in which case splitting the batch
+// would not help. It finds out with an empty update that cannot succeed, as it requires the apex to be unused.
 func (z *zone) refusesAll(ctx context.Context, h *host, r refusal) bool {
 	probe, err := z.newUpdate([]endpoint.Change{{Vacant: []string{z.apex}}})
 	return err == nil && errors.Is(h.send(ctx, probe, oneMessage), r)

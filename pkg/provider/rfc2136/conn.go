@@ -31,14 +31,16 @@ type conn struct {
 	// buffer holds the latest message.
 	buffer []byte
 
-	// While it rests, expiry closes it and rested tells whether it was woken unharmed.
+	// While the connection is idle, expiry closes it after idleTime. When it is woken, rested tells
+	// whether it is still open.
 	expiry *time.Timer
 	rested chan bool
 }
 
 // rest watches an unused connection, so that one that the server closes is never written to.
 func (c *conn) rest() {
-	c.buffer, c.rested = nil, make(chan bool, 1)
+	c.buffer = nil
+	c.rested = make(chan bool, 1)
 	c.expiry = time.AfterFunc(idleTime, func() { _ = c.Close() })
 	_ = c.SetReadDeadline(time.Time{}) // on a broken connection the read fails too
 	go func() {
@@ -70,16 +72,17 @@ func (c *conn) exchange(request *dns.Msg, key *signingKey, handle handler) error
 		return c.explain(err, errHungUp)
 	}
 	for more, begun := true, false; more; begun = true {
-		if err := c.receive(); err != nil && begun {
-			return c.explain(err, errCutOff)
-		} else if err != nil {
+		if err := c.receive(); err != nil {
+			if begun {
+				return c.explain(err, errCutOff)
+			}
 			return c.explain(err, errHungUp)
 		}
 		reply, err := parseMessage(c.buffer, id)
 		if err != nil {
 			return err
 		}
-		// A refusal is believed unsigned: a server cannot sign with a key that it does not know.
+		// A refusal is accepted without a signature, because a server cannot sign with a key that it does not know.
 		if reply.refusal != (refusal{}) {
 			if begun {
 				return errors.New(reply.refusal.Error()) // it did act on the request
@@ -120,7 +123,7 @@ func (c *conn) receive() error {
 	return err
 }
 
-// explain words a network error. It leaves out the local port, which would make each repeat of one
+// explain turns a network error into a message. It leaves out the local port, which would make each repeat of one
 // fault read like a new one.
 func (c *conn) explain(err, lost error) error {
 	if errors.Is(err, os.ErrDeadlineExceeded) {

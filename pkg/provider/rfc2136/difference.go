@@ -19,7 +19,7 @@ type difference struct {
 	// at is the version that has been read so far, and newest the serial of the last one.
 	at     cursor
 	newest uint32
-	// caughtUp is set once the IXFR has reached from. What follows is news.
+	// caughtUp is set once the IXFR has reached from. Only the steps after that are new.
 	caughtUp bool
 	steps    []provider.Step
 	// added are the records that came, for their spellings.

@@ -18,7 +18,7 @@ func recordsOf(set *endpoint.Record, ttl endpoint.TTL, spelled spellings) ([]dns
 		return nil, err
 	}
 	header.Ttl = uint32(ttl)
-	// A server would keep only the last value of these, without a word.
+	// A server would keep only the last value of these types, and report no error.
 	single := header.Rrtype == dns.TypeCNAME || header.Rrtype == dns.TypeDNAME
 	if len(set.Values) == 0 || single && len(set.Values) > 1 {
 		return nil, fmt.Errorf("%s %s cannot have %d values", set.Name, set.Type, len(set.Values))
@@ -50,7 +50,7 @@ func encodeValue(header dns.RR_Header, value string) (dns.RR, error) {
 		if header.Rrtype == dns.TypeAAAA && addr.Is6() {
 			return &dns.AAAA{Hdr: header, AAAA: addr.AsSlice()}, nil
 		}
-		return nil, errors.New("it is no address of that family")
+		return nil, errors.New("it is not an address of that type")
 	case dns.TypeCNAME:
 		if _, ok := dns.IsDomainName(dns.Fqdn(value)); !ok {
 			return nil, errors.New("it is not a DNS name")
@@ -78,7 +78,8 @@ func splitTXT(value string) (parts []string) {
 		case value[i] == '"' && start == 0:
 			start = i + 1
 		case value[i] == '"':
-			parts, start = append(parts, value[start:i]), 0
+			parts = append(parts, value[start:i])
+			start = 0
 		}
 	}
 	return parts

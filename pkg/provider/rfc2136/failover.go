@@ -5,15 +5,15 @@ import (
 	"fmt"
 )
 
-// verdict is what an attempt on one host says of the next.
+// verdict says whether to go on to the next host after an attempt.
 type verdict int
 
 const (
-	// settled: the host did its job, whatever the error.
+	// settled means that the host is working, even if it returned an error.
 	settled verdict = iota
-	// tryNext: the host failed, and nothing came of the attempt.
+	// tryNext means that the host failed and the attempt had no effect, so it is repeated on the next host.
 	tryNext
-	// leave: the host failed half way, so the call ends and the next one goes elsewhere.
+	// leave means that the host failed half way. This call ends, and the next call goes to the next host.
 	leave
 )
 

@@ -29,12 +29,12 @@ const renegotiateAfter = time.Minute
 // gssKeyring negotiates a key with its host, and again when that has expired or been forgotten.
 type gssKeyring struct {
 	account *account
-	// unsignedReads is set while the host is known to serve only those.
+	// unsignedReads is set while the host is known to answer reads only if they are unsigned.
 	unsignedReads atomic.Bool
 	// refusedAfresh is when the host last gave a plain refusal to a key that was new.
 	refusedAfresh atomic.Pointer[time.Time]
 
-	// turn is a lock on what follows, whose wait can be cancelled.
+	// turn guards key and expires. It is a channel so that waiting for it can be cancelled.
 	turn    chan struct{}
 	key     *signingKey
 	expires time.Time
@@ -116,7 +116,8 @@ func (g *gssKeyring) negotiate(ctx context.Context, h *host) error {
 	if err != nil {
 		return err
 	}
-	keyName, now := dns.CanonicalName(rand.Text()+".hostmaster"), time.Now()
+	keyName := dns.CanonicalName(rand.Text() + ".hostmaster")
+	now := time.Now()
 	query := &dns.Msg{
 		Question: []dns.Question{{Name: keyName, Qtype: dns.TypeTKEY, Qclass: dns.ClassANY}},
 		Extra: []dns.RR{&dns.TKEY{
@@ -136,7 +137,7 @@ func (g *gssKeyring) negotiate(ctx context.Context, h *host) error {
 		granted, _ = reply.Answer[0].(*dns.TKEY)
 	}
 	if granted == nil || granted.Error != 0 {
-		return provider.Denied(fmt.Errorf("the server did not take our ticket; check that it has the key of %s (BIND: tkey-gssapi-keytab)", service))
+		return provider.Denied(fmt.Errorf("the server did not accept our Kerberos ticket; check that it has the key of %s (BIND: tkey-gssapi-keytab)", service))
 	}
 	if token, err = hex.DecodeString(granted.Key); err == nil {
 		err = session.finish(token)

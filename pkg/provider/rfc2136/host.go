@@ -73,7 +73,8 @@ func (h *host) exchangeOn(ctx context.Context, c *conn, request *dns.Msg, key *s
 	}
 	stop := context.AfterFunc(ctx, func() { _ = c.Close() })
 	err := c.exchange(request, key, handle)
-	switch open := stop(); {
+	open := stop()
+	switch {
 	case !open && err != nil:
 		return ctx.Err()
 	case open && (err == nil || isRefusal(err)):

@@ -111,8 +111,8 @@ func (a *account) open(s *session, service string) ([]byte, error) {
 		return nil, fmt.Errorf("no ticket for %s; the host must be given by the name in the server's principal: %w", service, err)
 	}
 	// Zones sign side by side, so replays are to be detected but no order demanded.
-	wishes := []int{gssapi.ContextFlagMutual, gssapi.ContextFlagReplay, gssapi.ContextFlagInteg}
-	token, err := spnego.NewKRB5TokenAPREQ(user, ticket, key, wishes, []int{flags.APOptionMutualRequired})
+	contextFlags := []int{gssapi.ContextFlagMutual, gssapi.ContextFlagReplay, gssapi.ContextFlagInteg}
+	token, err := spnego.NewKRB5TokenAPREQ(user, ticket, key, contextFlags, []int{flags.APOptionMutualRequired})
 	if err != nil {
 		return nil, err
 	}
@@ -143,7 +143,8 @@ func (s *session) finish(wire []byte) error {
 		return err
 	}
 	if len(reply.Subkey.KeyValue) > 0 {
-		s.key, s.flags = reply.Subkey, gssapi.MICTokenFlagAcceptorSubkey
+		s.key = reply.Subkey
+		s.flags = gssapi.MICTokenFlagAcceptorSubkey
 	}
 	return nil
 }

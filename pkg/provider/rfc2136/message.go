@@ -53,7 +53,8 @@ func parseMessage(wire []byte, id uint16) (*message, error) {
 		if tail+recordTail > len(wire) {
 			return nil, errMalformed
 		}
-		m.tsigAt, lastType = offset, uint16At(wire, tail)
+		m.tsigAt = offset
+		lastType = uint16At(wire, tail)
 		offset = tail + recordTail + uint16At(wire, tail+recordTail-2)
 	}
 	if offset > len(wire) {

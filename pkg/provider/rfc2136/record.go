@@ -74,7 +74,8 @@ func decode(header dns.RR_Header, wire []byte) (a answer, err error) {
 			a.spelling = rr.Target
 		}
 	case *dns.SOA: // without the serial, which would change the apex with every write
-		a.value, a.serial = rr.Ns+" "+rr.Mbox, rr.Serial
+		a.value = rr.Ns + " " + rr.Mbox
+		a.serial = rr.Serial
 	default:
 		text := rr.String()
 		text = text[strings.LastIndexByte(text, '\t')+1:]

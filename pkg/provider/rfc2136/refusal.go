@@ -26,7 +26,7 @@ func (r refusal) Error() string {
 	case dns.RcodeBadKey:
 		return "the server does not know the TSIG key, or not with this algorithm (BADKEY)"
 	case dns.RcodeBadSig:
-		return "the server has another secret for the TSIG key (BADSIG)"
+		return "the server has a different secret for the TSIG key (BADSIG)"
 	case dns.RcodeBadTime:
 		return "the server's clock and ours are more than five minutes apart (BADTIME)"
 	}

@@ -74,13 +74,13 @@ func New(config Config) (*Provider, error) {
 	p := &Provider{balance: config.Balance, minTTL: endpoint.TTL(config.MinTTL / time.Second), batchSize: config.BatchSize}
 	switch {
 	case !slices.Contains([]Balance{"", BalanceDisabled, BalanceRoundRobin, BalanceRandom}, p.balance):
-		return nil, option.Errorf("%s: %q is none of disabled, round-robin and random", option.Field("Balance"), p.balance)
+		return nil, option.Errorf("%s: %q is not disabled, round-robin or random", option.Field("Balance"), p.balance)
 	case p.minTTL < 0 || p.minTTL > math.MaxInt32:
-		return nil, option.Errorf("%s: %s is no TTL", option.Field("MinTTL"), config.MinTTL)
+		return nil, option.Errorf("%s: %s is not a valid TTL", option.Field("MinTTL"), config.MinTTL)
 	case p.batchSize < 0:
 		return nil, option.Errorf("%s must not be negative", option.Field("BatchSize"))
 	case config.Port < 0 || config.Port > math.MaxUint16:
-		return nil, option.Errorf("%s: %d is no port", option.Field("Port"), config.Port)
+		return nil, option.Errorf("%s: %d is not a valid port", option.Field("Port"), config.Port)
 	}
 	var err error
 	if p.apexes, err = parseZones(config.Zones); err != nil {
@@ -115,13 +115,15 @@ func newHosts(config Config) ([]*host, error) {
 	if err != nil {
 		return nil, err
 	}
-	timeout, port := cmp.Or(config.Timeout, 20*time.Second), 53
+	timeout := cmp.Or(config.Timeout, 20*time.Second)
+	port := 53
 	plain := &net.Dialer{Timeout: timeout}
 	dial := plain.DialContext
 	if config.TLS != nil {
 		secure := &tls.Dialer{NetDialer: plain, Config: config.TLS.Clone()}
-		secure.Config.NextProtos = []string{"dot"} // RFC 9103 asks it of transfers
-		dial, port = secure.DialContext, 853
+		secure.Config.NextProtos = []string{"dot"} // RFC 9103 requires this for transfers.
+		dial = secure.DialContext
+		port = 853
 	}
 	var hosts []*host
 	for _, text := range endpoint.SplitList(config.Hosts...) {

@@ -2,7 +2,7 @@ package rfc2136
 
 import "github.com/hostmaster-dns/hostmaster/endpoint"
 
-// spellings has the values that the server spells otherwise than their canonical form does, such as
+// spellings has the values that the server spells differently from their canonical form, such as
 // a host name in capitals. BIND wants them back as they are in a prerequisite. A set's token could
 // not keep them, since an IXFR tells of single values.
 type spellings map[spelledValue]string

@@ -21,9 +21,6 @@ import (
 	"github.com/hostmaster-dns/hostmaster/internal/option"
 )
 
-// Package dns signs requests (RFC 8945). Replies are verified here, since it refuses transfers in
-// which only some messages are signed.
-
 const (
 	// fudge is how many seconds the clocks may differ.
 	fudge = 300
@@ -63,7 +60,7 @@ func (f fixedKey) use(_ context.Context, _ *host, _ *dns.Msg, send func(*signing
 func newKeyring(config Config) (func() keyring, error) {
 	if config.Kerberos != nil {
 		if config.Key != nil {
-			return nil, option.Errorf("%s and %s exclude each other", option.Field("Key"), option.Field("Kerberos"))
+			return nil, option.Errorf("%s and %s cannot both be set", option.Field("Key"), option.Field("Kerberos"))
 		}
 		account, err := config.Kerberos.parse()
 		return func() keyring { return &gssKeyring{account: account, turn: make(chan struct{}, 1)} }, err
@@ -146,7 +143,7 @@ func (k *signingKey) pack(request *dns.Msg, now time.Time) ([]byte, *chain, erro
 	return wire, c, err
 }
 
-// packError blames the records for an error of package dns.
+// packError marks an error of package dns as one that the records have caused.
 func packError(err error) error {
 	if _, ok := errors.AsType[*dns.Error](err); ok {
 		return fmt.Errorf("%w: %w", errUnfit, err)

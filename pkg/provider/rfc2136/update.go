@@ -11,7 +11,7 @@ import (
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 )
 
-// update is a message in the making. The first error sticks.
+// update builds one update message. It keeps the first error that it meets.
 type update struct {
 	message   *dns.Msg
 	err       error
@@ -91,7 +91,7 @@ func (u *update) require(change *endpoint.Change) {
 
 // requireRoom requires that a new set is absent, and whatever would clash with it too, unless that
 // is among the sets known to be present. A server drops a CNAME beside other data, or the reverse,
-// without a word, and commits the rest.
+// reports no error, and commits the rest.
 func (u *update) requireRoom(set *endpoint.Record, present []*endpoint.Record) {
 	u.requireAbsent(set.Name, typeCode(set.Type))
 	for _, rival := range rivalsOf(set.Type) {

@@ -10,6 +10,9 @@ import (
 	"github.com/miekg/dns"
 )
 
+// Replies are verified here (RFC 8945), because package dns refuses a transfer in which only some
+// messages are signed.
+
 // chain checks the messages of one reply, each signature of which covers the one before. A nil
 // chain belongs to an unsigned request, and accepts everything.
 type chain struct {
@@ -25,7 +28,9 @@ type chain struct {
 }
 
 func (c *chain) restart(mac []byte) {
-	c.covered, c.unsigned = append(binary.BigEndian.AppendUint16(c.covered[:0], uint16(len(mac))), mac...), 0
+	c.covered = binary.BigEndian.AppendUint16(c.covered[:0], uint16(len(mac)))
+	c.covered = append(c.covered, mac...)
+	c.unsigned = 0
 }
 
 func (c *chain) verify(m *message, now time.Time) error {
@@ -36,7 +41,8 @@ func (c *chain) verify(m *message, now time.Time) error {
 		if !c.started {
 			return errUnsigned
 		}
-		if c.unsigned++; c.unsigned > maxUnsigned {
+		c.unsigned++
+		if c.unsigned > maxUnsigned {
 			return errPartlySigned
 		}
 		c.covered = append(c.covered, m.wire...)
@@ -53,7 +59,8 @@ func (c *chain) verify(m *message, now time.Time) error {
 	if c.started {
 		c.covered = appendTimers(c.covered, m.tsig)
 	} else {
-		c.covered, c.started = c.key.appendVariables(c.covered, m.tsig), true
+		c.covered = c.key.appendVariables(c.covered, m.tsig)
+		c.started = true
 	}
 	if err := c.key.Verify(c.covered, m.tsig); err != nil {
 		return err

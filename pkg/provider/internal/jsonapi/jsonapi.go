@@ -1,5 +1,5 @@
 // Package jsonapi calls an HTTP API that has no SDK: with a deadline, replies read as a stream, and
-// failures classed and worded for users.
+// failures classified and worded for users.
 package jsonapi
 
 import (
@@ -54,7 +54,8 @@ type Client struct {
 func New(cfg Config) (*Client, error) {
 	base, err := url.Parse(strings.TrimSpace(cfg.URL))
 	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "" {
-		return nil, errors.New("the URL must have the form http://HOST:PORT or https://HOST:PORT") // it may hold a password
+		// The URL is not quoted, since it may hold a password.
+		return nil, errors.New("the URL must have the form http://HOST:PORT or https://HOST:PORT")
 	}
 	transport := &http.Transport{
 		Proxy: http.ProxyFromEnvironment, TLSClientConfig: cfg.TLS, ForceAttemptHTTP2: true, HTTP2: cloudhttp.Pings(),
@@ -127,7 +128,8 @@ func (c *Client) do(ctx context.Context, call Call) error {
 		return err
 	}
 	defer reply.Body.Close()
-	if reply.StatusCode != call.Status && (call.Status != 0 || reply.StatusCode/100 != 2) {
+	succeeded := reply.StatusCode == call.Status || call.Status == 0 && reply.StatusCode/100 == 2
+	if !succeeded {
 		return &statusError{error: c.failure(reply), status: reply.StatusCode}
 	}
 	if call.Read == nil {
@@ -135,17 +137,17 @@ func (c *Client) do(ctx context.Context, call Call) error {
 	}
 	body := &io.LimitedReader{R: reply.Body, N: maxReply}
 	decoder := newReply(body)
-	if err = call.Read(reply.Header, decoder); err == nil {
-		if _, err = decoder.tokens.ReadToken(); errors.Is(err, io.EOF) && body.N > 0 {
-			return nil
-		} else if err == nil {
-			err = errors.New("more follows its end")
-		}
+	err = call.Read(reply.Header, decoder)
+	if err == nil {
+		err = decoder.end()
 	}
 	if body.N == 0 {
 		return fmt.Errorf("the reply is larger than %d MB", maxReply>>20)
 	}
-	return &ReplyError{text: c.clean(err.Error()), cause: err}
+	if err != nil {
+		return &ReplyError{text: c.clean(err.Error()), cause: err}
+	}
+	return nil
 }
 
 func (c *Client) request(ctx context.Context, call Call) (*http.Request, error) {

@@ -25,6 +25,15 @@ func (r *Reply) Decode(target any) error { return json.UnmarshalDecode(r.tokens,
 // Skip passes over the next value.
 func (r *Reply) Skip() error { return r.tokens.SkipValue() }
 
+// end returns an error unless the whole reply has been read.
+func (r *Reply) end() error {
+	_, err := r.tokens.ReadToken()
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return cmp.Or(err, errors.New("it has more data after the JSON value"))
+}
+
 // Fields calls read, which must consume the value, for each field of an object.
 func (r *Reply) Fields(read func(name string) error) error {
 	if token, err := r.tokens.ReadToken(); token.Kind() != '{' {
@@ -44,16 +53,19 @@ func (r *Reply) Fields(read func(name string) error) error {
 // Each decodes an array, or null, one element at a time, so that a long listing is never held whole.
 // visit may keep what an element refers to, but not the pointer that it is given.
 func Each[T any](r *Reply, visit func(*T) error) error {
-	switch token, err := r.tokens.ReadToken(); {
+	token, err := r.tokens.ReadToken()
+	switch {
 	case err != nil || token.Kind() == 'n':
 		return err
 	case token.Kind() != '[':
 		return errors.New("it is not an array")
 	}
-	var room, zero T
+	// One value is reused for all elements. Decoding a null sets the pointer to nil.
+	var reused, zero T
 	var element *T
 	for r.tokens.PeekKind() != ']' {
-		room, element = zero, &room
+		reused = zero
+		element = &reused
 		if err := r.Decode(&element); err != nil {
 			return err
 		}
@@ -64,6 +76,6 @@ func Each[T any](r *Reply, visit func(*T) error) error {
 			return err
 		}
 	}
-	_, err := r.tokens.ReadToken()
+	_, err = r.tokens.ReadToken()
 	return err
 }

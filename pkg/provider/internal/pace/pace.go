@@ -22,14 +22,14 @@ type Draw struct {
 
 // Bucket returns a draw of one token from a new, full bucket.
 func Bucket(perSecond float64, burst int) Draw {
-	return Draw{rate.NewLimiter(rate.Limit(perSecond), max(1, burst)), 1}
+	return Draw{Bucket: rate.NewLimiter(rate.Limit(perSecond), max(1, burst)), tokens: 1}
 }
 
 // Every returns a draw that keeps requests at least interval apart.
 func Every(interval time.Duration) Draw { return Bucket(float64(rate.Every(interval)), 1) }
 
 // Times returns a draw of n tokens from the same bucket.
-func (d Draw) Times(n int) Draw { return Draw{d.Bucket, n} }
+func (d Draw) Times(n int) Draw { return Draw{Bucket: d.Bucket, tokens: n} }
 
 // Wait returns once every bucket has given its tokens. If ctx would end first, the error is a
 // throttle, since nothing was sent.

@@ -24,11 +24,11 @@ func Check(change endpoint.Change, find func(endpoint.Key) *endpoint.Record, tak
 	for _, edit := range Swaps(change) {
 		key := edit.Key()
 		if now := find(key); (now == nil) != (edit.Old == nil) || now != nil && !now.Equal(edit.Old) {
-			return provider.Conflict(fmt.Errorf("%s %s is not as it was read", key.Name, key.Type))
+			return provider.Conflict(fmt.Errorf("%s %s has changed since it was read", key.Name, key.Type))
 		}
 	}
 	if i := slices.IndexFunc(change.Vacant, taken); i >= 0 {
-		return provider.Conflict(fmt.Errorf("%s is no longer vacant", change.Vacant[i]))
+		return provider.Conflict(fmt.Errorf("a record has appeared at %s since it was read", change.Vacant[i]))
 	}
 	return nil
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/hostmaster-dns/hostmaster/endpoint/rdata"
 )
 
-// TypesExcept returns all the types that Hostmaster can publish, but for those that a service lacks.
+// TypesExcept returns all the types that Hostmaster can publish, except those that a service lacks.
 func TypesExcept(lacking ...string) []string {
 	return slices.DeleteFunc(endpoint.RecordTypes(), func(recordType string) bool { return slices.Contains(lacking, recordType) })
 }

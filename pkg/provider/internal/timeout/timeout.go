@@ -1,5 +1,5 @@
-// Package timeout words timeouts for users, and keeps them recognisable: a service that has timed out
-// is often still working, so the controller waits longer before it sends again.
+// Package timeout gives timeouts readable messages, and keeps them recognisable as timeouts. That
+// matters because a service that has timed out may still be writing, so the controller waits longer.
 package timeout
 
 import (
