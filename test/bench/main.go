@@ -1,5 +1,6 @@
 // Command bench measures the hostmaster binary against a real API server and BIND on loopback, and
 // prints tables in Markdown. It reads /proc, so it needs Linux, and it needs a quiet machine.
+// Run it from the root of the repository.
 package main
 
 import (
@@ -9,34 +10,48 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 	"time"
 )
 
 type settings struct {
-	binary, peer string
-	n, changes   int
-	idle, length time.Duration
-	only         *regexp.Regexp
+	binary, peer         string
+	sources              []string
+	n, rounds            int
+	changes, peerChanges int
+	idle, length         time.Duration
+	tuned                bool
+	only                 *regexp.Regexp
+	report               *report
 }
 
 func main() {
-	var s settings
+	s := settings{sources: []string{ingresses.source}, only: regexp.MustCompile(""), report: &report{}}
 	flag.StringVar(&s.binary, "binary", "bin/hostmaster", "the binary to measure")
 	flag.StringVar(&s.peer, "peer", "", "an ExternalDNS binary to measure beside it")
-	flag.IntVar(&s.n, "n", 10000, "Ingresses; the wide cases run at this size and at a tenth of it")
-	flag.IntVar(&s.changes, "changes", 11, "single changes to time")
-	flag.DurationVar(&s.idle, "idle", 30*time.Second, "how long to watch it with nothing to do")
+	flag.BoolVar(&s.tuned, "tuned", false, "run ExternalDNS with no pause between passes, and with large batches")
+	flag.Func("source", "the `clusters`, with commas between them (default ingress): "+strings.Join(clusterNames(), ", "), func(list string) error {
+		s.sources = strings.Split(list, ",")
+		return nil
+	})
+	flag.IntVar(&s.n, "n", 10000, "objects in a cluster; all other sizes scale with it")
+	flag.IntVar(&s.rounds, "rounds", 3, "first syncs and restarts to time")
+	flag.IntVar(&s.changes, "changes", 21, "single changes to time")
+	flag.IntVar(&s.peerChanges, "peer-changes", 3, "single changes to time with ExternalDNS")
+	flag.DurationVar(&s.idle, "idle", 30*time.Second, "how long to watch a controller that has nothing to do")
 	flag.DurationVar(&s.length, "length", 30*time.Minute, "how long the soak lasts")
-	only := flag.String("only", "", "a pattern for the wide cases, or the contenders, to run")
-	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "usage: bench [flags] rfc2136|webhook|refused|wide|tools|soak|notify...")
-		flag.PrintDefaults()
-	}
+	flag.Func("only", "a `pattern` for the wide cases to run", func(pattern string) (err error) {
+		s.only, err = regexp.Compile(pattern)
+		return err
+	})
+	flag.Usage = usage
 	flag.Parse()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := s.run(ctx, *only, flag.Args())
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := s.run(ctx, flag.Args())
 	stop()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -44,48 +59,45 @@ func main() {
 	}
 }
 
-func (s settings) run(ctx context.Context, only string, names []string) (err error) {
-	if s.only, err = regexp.Compile(only); err != nil {
+func usage() {
+	fmt.Fprintln(os.Stderr, "usage: bench [flags] SUITE...\n\nSuites that use the same cluster share it.")
+	for _, suite := range suites() {
+		fmt.Fprintf(os.Stderr, "  %-9s %s\n", suite.name, suite.about)
+	}
+	fmt.Fprintln(os.Stderr)
+	flag.PrintDefaults()
+}
+
+func (s settings) run(ctx context.Context, names []string) error {
+	if s.n < 100 || min(s.rounds, s.changes, s.peerChanges) < 1 {
+		return errors.New("-n must be at least 100, and -rounds, -changes and -peer-changes at least 1")
+	}
+	chosen, err := chooseSuites(names)
+	if err != nil {
 		return err
 	}
-	suites := map[string]func(context.Context) error{
-		"rfc2136": func(ctx context.Context) error { return s.compare(ctx, false) },
-		"webhook": func(ctx context.Context) error { return s.compare(ctx, true) },
-		"refused": s.refused,
-		"wide":    s.wide, "tools": s.tools, "soak": s.soak, "notify": s.notify,
+	folder, err := os.MkdirTemp("", "bench-")
+	if err != nil {
+		return err
 	}
-	if len(names) == 0 {
-		names = []string{"rfc2136"}
+	defer os.RemoveAll(folder)
+	if s.binary, err = copyProgram(s.binary, filepath.Join(folder, "hostmaster")); err != nil {
+		return err
 	}
-	for _, name := range names {
-		if suites[name] == nil {
-			flag.Usage()
-			return errors.New("there is no suite " + name)
-		}
-		fmt.Printf("\n%s, -n %d\n\n", name, s.n)
-		if err := suites[name](ctx); err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+	if s.peer != "" {
+		if s.peer, err = copyProgram(s.peer, filepath.Join(folder, "external-dns")); err != nil {
+			return err
 		}
 	}
-	return nil
+	return s.runSuites(ctx, chosen)
 }
 
-func header(cells ...string) {
-	row(cells...)
-	fmt.Println(strings.Repeat("|---", len(cells)) + "|")
-}
-
-func row(cells ...string) { fmt.Println("| " + strings.Join(cells, " | ") + " |") }
-
-// number gives about three significant digits.
-func number(value float64) string {
-	switch {
-	case value >= 100:
-		return fmt.Sprintf("%.0f", value)
-	case value >= 10:
-		return fmt.Sprintf("%.1f", value)
+// copyProgram returns the path of a copy. A program seems to use several MB more while the page
+// cache holds its file as the linker wrote it.
+func copyProgram(from, to string) (string, error) {
+	content, err := os.ReadFile(from)
+	if err != nil {
+		return "", err
 	}
-	return fmt.Sprintf("%.2f", value)
+	return to, os.WriteFile(to, content, 0o700)
 }
-
-func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }

@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/hostmaster-dns/hostmaster/test/lab"
-	"github.com/hostmaster-dns/hostmaster/test/lab/apiserver"
 	"github.com/hostmaster-dns/hostmaster/test/lab/notifylab"
 )
 
@@ -33,11 +32,11 @@ func (s settings) notify(ctx context.Context) error {
 	header("Providers that answer", "Events a second", "Accepted", "503, for the one that hangs", "Delivered",
 		"Answer, p50 and p99 ms", "Delivery, p50 and p99 ms", "CPU per event, ms", "Resident memory every 10 s, MB")
 	for _, namespaces := range []int{hangEvery, 1} {
-		fleet := fleetOf(alertCount, func(i int) apiserver.Ingress {
-			in := typical(i)
-			in.ID = fmt.Sprintf("team-%d/site-%d", i%namespaces, i)
-			in.Labels["site"] = "s" + strconv.Itoa(i)
-			return in
+		fleet := fleetOf(alertCount, func(i int) app {
+			a := typical(ingresses, i)
+			a.namespace = namespaceName(i % namespaces)
+			a.labels["site"] = "s" + strconv.Itoa(i)
+			return a
 		})
 		if err := s.onStage(ctx, fleet, func(st *stage) error { return st.storm(ctx, max(namespaces-1, 1)) }); err != nil {
 			return err
@@ -48,9 +47,9 @@ func (s settings) notify(ctx context.Context) error {
 
 // fate is what became of one event. Times count from the moment at which it was due.
 type fate struct {
-	status           int
-	answered         time.Duration
-	arrived, letters atomic.Int64
+	status              int
+	answered            time.Duration
+	arrived, deliveries atomic.Int64
 }
 
 // storm is one minute of events.
@@ -81,7 +80,7 @@ func (s *storm) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	s.events[i].arrived.Store(int64(time.Since(s.due(i))))
-	s.events[i].letters.Add(1)
+	s.events[i].deliveries.Add(1)
 }
 
 func (st *stage) storm(ctx context.Context, providers int) error {
@@ -101,16 +100,15 @@ func (st *stage) storm(ctx context.Context, providers int) error {
 		return err
 	}
 	defer p.Kill()
-	if err := each(st.fleet, func(in apiserver.Ingress) error {
-		namespace, name, _ := strings.Cut(in.ID, "/")
-		_, err := cluster.Await(ctx, namespace, "alert/"+name, "Succeeded")
+	if err := each(st.fleet, func(a app) error {
+		_, err := cluster.Await(ctx, a.namespace, "alert/"+a.name, "Succeeded")
 		return err
 	}); err != nil {
 		return err
 	}
 
 	cpu := p.cpu()
-	memory := s.blow(ctx, "http://"+events, st.fleet, p)
+	memory := s.post(ctx, "http://"+events, st.fleet, p)
 	took, cpu := time.Since(s.began), p.cpu()-cpu
 	close(s.released)
 	for metrics := ""; !strings.Contains(metrics, "\nhostmaster_notify_queued 0\n"); time.Sleep(time.Second) {
@@ -132,7 +130,7 @@ func (st *stage) declareAlerts(ctx context.Context, service string) (*notifylab.
   inclusionList: ['example\.com'], exclusionList: ['^preview-\d+'], eventMetadata: {cluster: bench}}}`
 	cluster, err := notifylab.Install(ctx, st.api)
 	for i := 0; err == nil && i < len(st.fleet); i++ {
-		namespace, name, _ := strings.Cut(st.fleet[i].ID, "/")
+		namespace, name := st.fleet[i].namespace, st.fleet[i].name
 		provider, source := "answers", "name: "+name
 		if i%hangEvery == 0 {
 			provider = "hangs"
@@ -145,8 +143,8 @@ func (st *stage) declareAlerts(ctx context.Context, service string) (*notifylab.
 	return cluster, err
 }
 
-// blow posts each event when it is due, and returns samples of the process's memory.
-func (s *storm) blow(ctx context.Context, url string, fleet []apiserver.Ingress, p process) (memory []string) {
+// post posts each event when it is due, and returns samples of the process's memory.
+func (s *storm) post(ctx context.Context, url string, fleet []app, p process) (memory []string) {
 	const senders = 32
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: senders}, Timeout: time.Minute}
 	defer client.CloseIdleConnections()
@@ -156,8 +154,8 @@ func (s *storm) blow(ctx context.Context, url string, fleet []apiserver.Ingress,
 	for range senders {
 		sending.Go(func() {
 			for i := range due {
-				in := fleet[i%len(fleet)]
-				body := notifylab.Event(in.ID, fmt.Sprintf("%s: another Ingress holds the name, with other targets; event #%d.", lastHost(in), i))
+				a := fleet[i%len(fleet)]
+				body := notifylab.Event(a.id(), fmt.Sprintf("%s: another Ingress holds the name, with other targets; event #%d.", a.lastHost(), i))
 				if response, err := client.Post(url, "application/json", strings.NewReader(body)); err == nil {
 					_, _ = io.Copy(io.Discard, response.Body)
 					_ = response.Body.Close()
@@ -168,7 +166,8 @@ func (s *storm) blow(ctx context.Context, url string, fleet []apiserver.Ingress,
 	}
 	for i := 0; i < len(s.events) && ctx.Err() == nil; i++ {
 		time.Sleep(time.Until(s.due(i)))
-		if due <- i; (i+1)%(10*eventRate) == 0 {
+		due <- i
+		if (i+1)%(10*eventRate) == 0 {
 			memory = append(memory, number(p.field("status", "VmRSS:")/1024))
 		}
 	}
@@ -179,25 +178,26 @@ func (s *storm) blow(ctx context.Context, url string, fleet []apiserver.Ingress,
 
 func (s *storm) report(providers int, took, cpu time.Duration, memory []string) error {
 	var accepted, refused, delivered, shed, wrong int
-	var answers, deliveries []time.Duration
+	var answers, delays []time.Duration
 	for i := range s.events {
 		e, hangs := &s.events[i], i%hangEvery == 0
-		letters := int(e.letters.Load())
-		answers, delivered = append(answers, e.answered), delivered+letters
+		deliveries := int(e.deliveries.Load())
+		answers, delivered = append(answers, e.answered), delivered+deliveries
 		switch {
-		case e.status == http.StatusAccepted && letters == 1:
-			if accepted++; !hangs {
-				deliveries = append(deliveries, time.Duration(e.arrived.Load()))
+		case e.status == http.StatusAccepted && deliveries == 1:
+			accepted++
+			if !hangs {
+				delays = append(delays, time.Duration(e.arrived.Load()))
 			}
-		case e.status == http.StatusServiceUnavailable && letters == 0 && hangs:
+		case e.status == http.StatusServiceUnavailable && deliveries == 0 && hangs:
 			refused++
-		case e.status == http.StatusServiceUnavailable && letters == 0:
+		case e.status == http.StatusServiceUnavailable && deliveries == 0:
 			shed++
 		default:
 			wrong++
 		}
 	}
-	if len(deliveries) == 0 {
+	if len(delays) == 0 {
 		return errors.New("nothing was delivered")
 	}
 	spread := func(times []time.Duration) string {
@@ -206,7 +206,7 @@ func (s *storm) report(providers int, took, cpu time.Duration, memory []string) 
 	}
 	n := float64(len(s.events))
 	row(strconv.Itoa(providers), number(n/took.Seconds()), strconv.Itoa(accepted), strconv.Itoa(refused), strconv.Itoa(delivered),
-		spread(answers), spread(deliveries), number(milliseconds(cpu)/n), strings.Join(memory, ", "))
+		spread(answers), spread(delays), number(milliseconds(cpu)/n), strings.Join(memory, ", "))
 	if wrong+shed > 0 {
 		return fmt.Errorf("%d events were lost, unanswered or delivered twice, and %d got 503 though their Provider answers", wrong, shed)
 	}

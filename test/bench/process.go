@@ -19,9 +19,11 @@ type process struct {
 	began time.Time
 }
 
-func spawn(ctx context.Context, argv []string) (process, error) {
+func spawn(ctx context.Context, argv []string, env ...string) (process, error) {
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.Env = append(os.Environ(), env...)
 	began := time.Now()
-	p, err := lab.Spawn(exec.CommandContext(ctx, argv[0], argv[1:]...))
+	p, err := lab.Spawn(cmd)
 	return process{p, began}, err
 }
 
@@ -34,6 +36,18 @@ func (p process) finish(status int) (wall, cpu time.Duration, err error) {
 		return 0, 0, fmt.Errorf("it did not end with status %d:\n%s", status, lab.Tail(p.Output()))
 	}
 	return wall, p.State().UserTime() + p.State().SystemTime(), nil
+}
+
+// awaitRest returns after a second in which the process has done next to nothing.
+func (p process) awaitRest() error {
+	return lab.Await(func() error {
+		before := p.cpu()
+		time.Sleep(time.Second)
+		if used := p.cpu() - before; used > 50*time.Millisecond {
+			return fmt.Errorf("it does not come to rest, and still uses %s of CPU a second", used)
+		}
+		return nil
+	})
 }
 
 // field returns the number that follows key in a file of the process under /proc.

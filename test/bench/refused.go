@@ -13,7 +13,6 @@ import (
 
 	"github.com/hostmaster-dns/hostmaster/test/fake/plugin"
 	"github.com/hostmaster-dns/hostmaster/test/lab"
-	"github.com/hostmaster-dns/hostmaster/test/lab/apiserver"
 )
 
 // refusedAddress is the address of the names that are refused.
@@ -22,26 +21,24 @@ const refusedAddress = "203.0.113.66"
 // refused times the changes of one tenant from the moment when another asks for many names that the provider refuses.
 func (s settings) refused(ctx context.Context) error {
 	header("Case", "Changes", "Median, ms", "99th percentile, ms", "Slowest, ms", "Listings a minute", "Writes a minute")
-	if err := s.onStage(ctx, typicalFleet(100), func(st *stage) error { return st.refusedByBIND(ctx) }); err != nil {
+	if err := s.onStage(ctx, typicalFleet(ingresses, 100), func(st *stage) error { return st.refusedByBIND(ctx) }); err != nil {
 		return err
 	}
-	return s.onStage(ctx, typicalFleet(100), func(st *stage) error { return st.refusedByPlugin(ctx) })
+	return s.onStage(ctx, typicalFleet(ingresses, 100), func(st *stage) error { return st.refusedByPlugin(ctx) })
 }
 
 // askForRefusedNames adds Ingresses with n names in all. BIND takes no address at a name with an underscore.
 func (st *stage) askForRefusedNames(ctx context.Context, n int) error {
 	const perIngress = 100
-	return each(fleetOf(n/perIngress, func(i int) apiserver.Ingress {
+	return each(fleetOf(n/perIngress, func(i int) app {
 		var hosts []string
 		for j := range perIngress {
 			hosts = append(hosts, fmt.Sprintf("refused_%d-%d.example.com", i, j))
 		}
-		return apiserver.Ingress{
-			ID:          fmt.Sprint("tenant/refused-", i),
-			Annotations: map[string]string{"external-dns.kubernetes.io/hostname": strings.Join(hosts, ",")},
-			Status:      []string{refusedAddress},
-		}
-	}), func(in apiserver.Ingress) error { return st.api.Put(ctx, in) })
+		a := typical(ingresses, len(st.fleet)+i).with("hostname", strings.Join(hosts, ","))
+		a.namespace, a.hosts, a.address = "tenant", nil, refusedAddress
+		return a
+	}), func(a app) error { return st.create(ctx, a.objects()...) })
 }
 
 // timeChanges makes a change at each interval for a minute, and returns the cells that describe their times.
@@ -63,7 +60,7 @@ func (st *stage) refusedByBIND(ctx context.Context) error {
 	if err := st.useBIND(lab.BINDOptions{}); err != nil {
 		return err
 	}
-	return st.running(ctx, trial{command: []string{st.binary}}, func(process) error {
+	return st.running(ctx, st.hostmaster(), func(process) error {
 		if err := st.askForRefusedNames(ctx, 5000); err != nil {
 			return err
 		}
@@ -90,7 +87,7 @@ func (st *stage) refusedByPlugin(ctx context.Context) error {
 	}))
 	defer server.Close()
 	st.providerFlags = []string{"--provider=webhook", "--webhook-provider-url=" + server.URL}
-	p, err := st.start(ctx, []string{st.binary})
+	p, err := st.start(ctx, st.hostmaster())
 	if err != nil {
 		return err
 	}
@@ -117,16 +114,14 @@ func (st *stage) refusedByPlugin(ctx context.Context) error {
 
 // moveOnPlugin is [stage.move] for a plugin that answers no DNS queries.
 func (st *stage) moveOnPlugin(ctx context.Context, zone *plugin.Plugin, i int) (time.Duration, error) {
-	in := &st.fleet[i]
-	in.Status = []string{st.nextAddress()}
-	began := time.Now()
-	if err := st.api.PutStatus(ctx, *in); err != nil {
+	began, err := st.readdress(ctx, i)
+	if err != nil {
 		return 0, err
 	}
-	hasAddress := func(e plugin.Endpoint) bool { return slices.Equal(e.Targets, in.Status) }
+	hasAddress := func(e plugin.Endpoint) bool { return slices.Contains(e.Targets, st.fleet[i].address) }
 	for !slices.ContainsFunc(zone.Records(), hasAddress) {
 		if ctx.Err() != nil || time.Since(began) > patience {
-			return 0, fmt.Errorf("%s never got its address", lastHost(*in))
+			return 0, fmt.Errorf("%s never got its address", st.fleet[i].lastHost())
 		}
 		time.Sleep(5 * time.Millisecond)
 	}

@@ -6,24 +6,24 @@ import (
 	"strings"
 
 	"github.com/hostmaster-dns/hostmaster/test/lab"
-	"github.com/hostmaster-dns/hostmaster/test/lab/apiserver"
 )
 
 // shape is a cluster and zones of an unusual kind.
 type shape struct {
 	name  string
-	fleet []apiserver.Ingress
+	fleet []app
 	bind  lab.BINDOptions
 	flags []string
-	trial trial
+	// status is the exit status of a single pass.
+	status int
 }
 
-func manyHosts(i int) apiserver.Ingress {
+func manyHosts(i int) app {
 	hosts := make([]string, 50)
 	for j := range hosts {
 		hosts[j] = fmt.Sprintf("host-%d-%d.example.com", i, j)
 	}
-	return typical(i, hosts...)
+	return typical(ingresses, i, hosts...)
 }
 
 // shapes returns the unusual cases at a size of about n.
@@ -37,30 +37,29 @@ func shapes(n int) []shape {
 	}
 	return []shape{
 		{name: fmt.Sprintf("%d Ingresses of 50 hosts", n/10), fleet: fleetOf(n/10, manyHosts)},
-		{name: fmt.Sprintf("%d Ingresses on one host", n), fleet: fleetOf(n, func(i int) apiserver.Ingress {
-			in := typical(i, "shared.example.com")
-			in.ID = fmt.Sprint("shop/path-", i)
-			return in
+		{name: fmt.Sprintf("%d Ingresses on one host", n), fleet: fleetOf(n, func(i int) app {
+			a := typical(ingresses, i, "shared.example.com")
+			a.namespace = "shop"
+			return a
 		})},
 		{
 			name: fmt.Sprintf("%d Ingresses in %d zones", n, len(zones)), bind: lab.BINDOptions{Zones: zones},
-			fleet: fleetOf(n, func(i int) apiserver.Ingress { return typical(i, fmt.Sprintf("site-%d.%s", i, zones[i%len(zones)])) }),
+			fleet: fleetOf(n, func(i int) app { return typical(ingresses, i, fmt.Sprintf("site-%d.%s", i, zones[i%len(zones)])) }),
 		},
-		{name: fmt.Sprintf("%d Ingresses, %d foreign records", n/10, len(foreign)), fleet: typicalFleet(n / 10), bind: lab.BINDOptions{Records: foreign}},
+		{name: fmt.Sprintf("%d Ingresses, %d foreign records", n/10, len(foreign)), fleet: typicalFleet(ingresses, n/10), bind: lab.BINDOptions{Records: foreign}},
 		{
-			name: fmt.Sprintf("%d Ingresses with a template", n), fleet: typicalFleet(n),
+			name: fmt.Sprintf("%d Ingresses with a template", n), fleet: typicalFleet(ingresses, n),
 			flags: []string{"--combine-fqdn-annotation", `--fqdn-template={{.Name}}.{{replace "group" "g" .Namespace}}.example.com`},
 		},
 		{
-			name: fmt.Sprintf("%d Ingresses, encrypted ownership", n), fleet: typicalFleet(n),
+			name: fmt.Sprintf("%d Ingresses, encrypted ownership", n), fleet: typicalFleet(ingresses, n),
 			flags: []string{"--txt-encrypt-enabled", "--txt-encrypt-aes-key=" + strings.Repeat("k", 32)},
 		},
-		{name: fmt.Sprintf("%d Ingresses, 1%% refused", n), trial: trial{status: 1}, fleet: fleetOf(n, func(i int) apiserver.Ingress {
-			in := typical(i)
-			if i%100 == 0 { // BIND takes no address at a name with an underscore
-				in.Annotations["external-dns.kubernetes.io/hostname"] = fmt.Sprintf("site-%x_refused.example.com", i)
+		{name: fmt.Sprintf("%d Ingresses, 1%% refused", n), status: 1, fleet: fleetOf(n, func(i int) app {
+			if i%100 == 0 { // BIND takes no address at a name with an underscore.
+				return typical(ingresses, i).with("hostname", fmt.Sprintf("site-%x_refused.example.com", i))
 			}
-			return in
+			return typical(ingresses, i)
 		})},
 	}
 }
@@ -86,10 +85,19 @@ func (st *stage) measureShape(ctx context.Context, sh shape) error {
 	if err := st.useBIND(sh.bind); err != nil {
 		return err
 	}
-	sh.trial.command = append([]string{st.binary}, sh.flags...)
-	f, err := st.measure(ctx, sh.trial)
-	if err == nil {
-		row(sh.name, number(f[firstSync]), number(f[firstSyncCPU]), number(f[restart]), number(f[change]), number(f[changeCPU]), number(f[peak]))
+	c := st.hostmaster(sh.flags...)
+	c.status = sh.status
+	var f figures
+	if err := st.measureStarts(ctx, c, &f); err != nil {
+		return err
 	}
-	return err
+	if err := st.measureChanges(ctx, c, &f); err != nil {
+		return err
+	}
+	cells := []string{sh.name}
+	for _, which := range []figure{firstSync, firstSyncCPU, restart, change, changeCPU, peak} {
+		cells = append(cells, number(median(f[which])))
+	}
+	row(cells...)
+	return nil
 }

@@ -24,8 +24,8 @@ import (
 
 // Options change how the server runs. The zero value suits most tests.
 type Options struct {
-	// Flags are further flags of kube-apiserver.
-	Flags []string
+	// Flags are further flags of kube-apiserver, and Env adds to its environment.
+	Flags, Env []string
 	// StreamsListings runs it on an etcd with which it can send a listing as a watch.
 	StreamsListings bool
 }
@@ -57,6 +57,7 @@ func Start(o Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.Env = o.Env
 	startEtcd := lab.StartEtcd
 	if o.StreamsListings {
 		startEtcd = lab.StartRecentEtcd
