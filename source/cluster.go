@@ -39,20 +39,19 @@ func FromCluster(client rest.Interface, opts Options) (*Objects, error) {
 	if err != nil {
 		return nil, err
 	}
-	o.feed = &cluster{client: client, timeout: opts.RequestTimeout, largePages: opts.LargePages}
+	o.feed = &cluster{client: client, timeout: opts.RequestTimeout}
 	return o, nil
 }
 
 // cluster is the feed of an API server.
 type cluster struct {
-	client     rest.Interface
-	timeout    time.Duration
-	largePages bool
+	client  rest.Interface
+	timeout time.Duration
 }
 
 // everywhere returns the objects of an input's type in the whole cluster, unfiltered.
 func (c *cluster) everywhere(in *input) informer.Collection {
-	return informer.Collection{Client: c.client, Resource: in.api.Resource, Timeout: c.timeout, LargePages: c.largePages}
+	return informer.Collection{Client: c.client, Resource: in.api.Resource, Timeout: c.timeout}
 }
 
 // scopes returns one unfiltered collection for each namespace, so that a Role in each is enough.

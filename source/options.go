@@ -67,9 +67,6 @@ type Options struct {
 	EmptyTargetGrace time.Duration
 	// RequestTimeout is how long the API server may stay silent over a request. Zero means 30s.
 	RequestTimeout time.Duration
-	// LargePages lists the cluster in fewer pages. That is faster and takes more memory, which suits
-	// a program that someone is waiting for.
-	LargePages bool
 	// Log may be nil.
 	Log logrus.FieldLogger
 }

@@ -1,7 +1,6 @@
 package informer
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -19,23 +18,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/rest"
-	"k8s.io/utils/ptr"
 )
 
-const (
-	// connectTimeout is shorter than client-go's own, so that a wrong address is reported soon.
-	connectTimeout = 8 * time.Second
-
-	// A page is held whole while it is decoded, and each page costs the server a pass over all
-	// keys. So a large listing has a fixed number of pages, and a page stays in proportion to what
-	// is kept anyway.
-	pagesPerListing = 40
-	minPageSize     = 250
-	maxPageSize     = 4000
-	largePageSize   = 2000
-	// slowPage keeps pages small on a slow link, since the server ends a request after a minute.
-	slowPage = 5 * time.Second
-)
+// connectTimeout is shorter than client-go's own, so that a wrong address is reported soon.
+const connectTimeout = 8 * time.Second
 
 var errCutShort = errors.New("the answer broke off")
 
@@ -50,57 +36,6 @@ type api struct {
 func newAPI(c Collection) *api {
 	c.Timeout = cmp.Or(max(0, c.Timeout), 30*time.Second)
 	return &api{Collection: c, codec: newCodec(c.Resource)}
-}
-
-// list hands every object to visit, and returns the resource version that all of them are from.
-// It never asks for version 0, which a server that lags behind would answer.
-func (a *api) list(ctx context.Context, visit func(metav1.Object, error)) (version string, err error) {
-	options := metav1.ListOptions{LabelSelector: a.LabelSelector, FieldSelector: a.FieldSelector, Limit: minPageSize}
-	var count int64
-	var buffer bytes.Buffer
-	for {
-		began := time.Now()
-		page, err := a.readPage(ctx, options, &buffer, func(object metav1.Object, malformed error) {
-			count++
-			visit(object, malformed)
-		})
-		if err != nil || page.Continue == "" {
-			return page.ResourceVersion, err
-		}
-		options.Continue = page.Continue
-		total := count + ptr.Deref(page.RemainingItemCount, 0) // With a selector, the server does not count.
-		options.Limit = min(max(minPageSize, total/pagesPerListing), maxPageSize)
-		if a.LargePages {
-			options.Limit = max(options.Limit, largePageSize)
-		}
-		if time.Since(began) > slowPage {
-			options.Limit = minPageSize
-		}
-	}
-}
-
-// probe returns the cluster's present resource version, and whether there is any object. It leaves
-// out the selectors, with which the server might have to read every object to find one.
-func (a *api) probe(ctx context.Context) (version string, found bool, err error) {
-	page, err := a.readPage(ctx, metav1.ListOptions{Limit: 1}, &bytes.Buffer{}, func(metav1.Object, error) { found = true })
-	return page.ResourceVersion, found, err
-}
-
-func (a *api) readPage(ctx context.Context, options metav1.ListOptions, buffer *bytes.Buffer, visit func(metav1.Object, error)) (metav1.ListMeta, error) {
-	body, err := a.open(ctx, options)
-	if err != nil {
-		return metav1.ListMeta{}, a.describe("list", err)
-	}
-	defer body.Close()
-	buffer.Reset()
-	if _, err := buffer.ReadFrom(body); err != nil {
-		return metav1.ListMeta{}, a.describe("list", err)
-	}
-	page, err := a.codec.decodePage(buffer.Bytes(), visit)
-	if err != nil {
-		return metav1.ListMeta{}, a.describe("list", err)
-	}
-	return page, nil
 }
 
 // open sends a request. One that starts afresh tries each version, and one that continues a listing

@@ -3,7 +3,6 @@ package informer
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -14,68 +13,76 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
 	"k8s.io/apimachinery/pkg/runtime/serializer/streaming"
-	kubejson "k8s.io/apimachinery/pkg/util/json"
 )
 
 var errNotKubernetes = errors.New("the answer is not that of a Kubernetes API server")
+
+// protobufPrefix starts each answer in protobuf. An envelope follows it.
+const protobufPrefix = "k8s\x00"
+
+// visitor gets one object. Malformed is set if the object's JSON did not fit its Go type.
+type visitor = func(object metav1.Object, malformed error)
 
 // codec decodes the answers for one resource. A REST client would decode only the types in its
 // scheme, and would fail a whole page of JSON over one object.
 type codec struct {
 	Resource
-	objects, events runtime.Decoder
+	json jsonCodec
+	// enveloped decodes protobuf in its envelope, and bare decodes it without.
+	enveloped, bare runtime.Decoder
 }
 
 func newCodec(resource Resource) codec {
 	// With an empty scheme, these decoders fill whichever value they are given.
 	scheme := runtime.NewScheme()
-	return codec{Resource: resource, objects: protobuf.NewSerializer(scheme, scheme), events: protobuf.NewRawSerializer(scheme, scheme)}
+	return codec{
+		Resource: resource, json: newJSONCodec(resource.New),
+		enveloped: protobuf.NewSerializer(scheme, scheme), bare: protobuf.NewRawSerializer(scheme, scheme),
+	}
 }
 
 // isJSON tells the two formats apart. A server may answer in JSON though protobuf was asked for.
 func isJSON(data []byte) bool { return bytes.HasPrefix(data, []byte("{")) }
 
-func (c codec) decodePage(data []byte, visit func(metav1.Object, error)) (metav1.ListMeta, error) {
-	if c.NewList == nil || isJSON(data) {
-		return c.decodeJSONPage(data, visit)
+// decodeListMeta fills in the metadata of a page, and leaves its items for [codec.decodeItems].
+func (c codec) decodeListMeta(p *page) (err error) {
+	envelope, isProtobuf := bytes.CutPrefix(p.body.Bytes(), []byte(protobufPrefix))
+	p.isProtobuf = isProtobuf && c.NewList != nil
+	if !p.isProtobuf {
+		p.meta, err = c.json.listMeta(p.body.Bytes())
+		return err
+	}
+	// The metadata is the first field of every list, and a RawExtension takes just that field.
+	var firstField runtime.RawExtension
+	p.meta = metav1.ListMeta{}
+	if p.envelope.Unmarshal(envelope) != nil || firstField.Unmarshal(p.envelope.Raw) != nil || p.meta.Unmarshal(firstField.Raw) != nil {
+		return errNotKubernetes
+	}
+	return nil
+}
+
+func (c codec) decodeItems(p *page, visit visitor) error {
+	if !p.isProtobuf {
+		_, err := c.json.readList(&p.body, visit)
+		return err
 	}
 	list := c.NewList()
-	if err := c.decode(data, list); err != nil {
-		return metav1.ListMeta{}, fmt.Errorf("%w: %.200s", errNotKubernetes, err.Error())
+	if _, _, err := c.bare.Decode(p.envelope.Raw, nil, list); err != nil {
+		return fmt.Errorf("%w: %.200s", errNotKubernetes, err.Error())
 	}
 	// Each item gets memory of its own, so that keeping one does not keep its whole page.
-	err := meta.EachListItemWithAlloc(list, func(item runtime.Object) error {
+	return meta.EachListItemWithAlloc(list, func(item runtime.Object) error {
 		visit(item.(metav1.Object), nil)
 		return nil
 	})
-	page := list.(metav1.ListInterface)
-	return metav1.ListMeta{
-		ResourceVersion: page.GetResourceVersion(), Continue: page.GetContinue(), RemainingItemCount: page.GetRemainingItemCount(),
-	}, err
-}
-
-func (c codec) decodeJSONPage(data []byte, visit func(metav1.Object, error)) (metav1.ListMeta, error) {
-	var list metav1.List
-	if err := kubejson.Unmarshal(data, &list); err != nil || list.ResourceVersion == "" {
-		return metav1.ListMeta{}, errNotKubernetes
-	}
-	for _, item := range list.Items {
-		object := c.New()
-		malformed := kubejson.Unmarshal(item.Raw, object)
-		if object.GetName() == "" {
-			return metav1.ListMeta{}, errNotKubernetes
-		}
-		visit(object, malformed)
-	}
-	return list.ListMeta, nil
 }
 
 func (c codec) decode(data []byte, into any) error {
 	object, builtIn := into.(runtime.Object)
 	if !builtIn || isJSON(data) {
-		return kubejson.Unmarshal(data, into)
+		return c.json.decode(data, into)
 	}
-	_, _, err := c.objects.Decode(data, nil, object)
+	_, _, err := c.enveloped.Decode(data, nil, object)
 	return err
 }
 
@@ -96,10 +103,9 @@ func (c codec) eventReader(body io.Reader) (read func(*metav1.WatchEvent) error)
 		return func(*metav1.WatchEvent) error { return err }
 	}
 	if isJSON(first) {
-		decoder := json.NewDecoder(buffered)
-		return func(event *metav1.WatchEvent) error { return decoder.Decode(event) }
+		return c.json.eventReader(buffered)
 	}
-	decoder := streaming.NewDecoder(protobuf.LengthDelimitedFramer.NewFrameReader(io.NopCloser(buffered)), c.events)
+	decoder := streaming.NewDecoder(protobuf.LengthDelimitedFramer.NewFrameReader(io.NopCloser(buffered)), c.bare)
 	return func(event *metav1.WatchEvent) error {
 		_, _, err := decoder.Decode(nil, event)
 		return err

@@ -44,8 +44,6 @@ type Collection struct {
 	// Timeout is how long the server may stay silent over a request. Zero means 30 seconds. An
 	// answer that keeps arriving may take any time.
 	Timeout time.Duration
-	// LargePages lists in fewer pages, which is faster and takes more memory.
-	LargePages bool
 }
 
 // Each lists the objects once and hands them to visit, as [Config.Reduce] gets them.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 	networkingv1 "k8s.io/api/networking/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -133,6 +134,10 @@ func TestOnARealServer(t *testing.T) {
 			}
 			run("way of listing", func(c cluster) { testWayOfListing(c, streams) })
 			run("JSON", testJSON)
+			run("silent streamed listing", testSilentStream)
+			if !streams {
+				run("large listing of JSON", testCachedListing)
+			}
 			run("busy at the start", testBusyAtTheStart)
 			run("slow link", testSlowLink)
 			run("missing resource", testMissingResource)
@@ -189,6 +194,65 @@ func testJSON(c cluster) {
 	c.put("json/fits", "2")
 	whole.expect("seen json/fits 1>2")
 	metadata.expect("seen json/fits 1>2")
+}
+
+// A server that accepts a streamed listing and then says nothing is asked for pages.
+func testSilentStream(c cluster) {
+	c.put("silent/a", "1")
+	collection := c.ingresses("silent", c.Addr, func(next http.RoundTripper) http.RoundTripper {
+		return roundTripper(func(r *http.Request) (*http.Response, error) {
+			if !r.URL.Query().Has("sendInitialEvents") {
+				return next.RoundTrip(r)
+			}
+			silent, end := io.Pipe()
+			context.AfterFunc(r.Context(), func() { end.CloseWithError(r.Context().Err()) })
+			return &http.Response{StatusCode: http.StatusOK, Body: silent, Request: r}, nil
+		})
+	})
+	collection.Timeout = 3 * time.Second
+	follow(c.t, collection).expect("live", "found silent/a >1")
+}
+
+func testCachedListing(c cluster) {
+	var all []string
+	var puts errgroup.Group
+	puts.SetLimit(8)
+	for i := range 1001 {
+		id := fmt.Sprint("large/", i)
+		all = append(all, "found "+id+" >1")
+		puts.Go(func() error { return c.Put(c.t.Context(), apiserver.Ingress{ID: id, Labels: map[string]string{"state": "1"}}) })
+	}
+	require.NoError(c.t, puts.Wait())
+
+	// start has the server's cache answer with the given text, or with the truth if that is empty.
+	start := func(cached string) (f follower, pages *atomic.Int32) {
+		pages = &atomic.Int32{}
+		collection := c.ingresses("large", c.Addr, func(next http.RoundTripper) http.RoundTripper {
+			return roundTripper(func(r *http.Request) (*http.Response, error) {
+				if r.URL.Query().Get("limit") == "250" {
+					pages.Add(1)
+				}
+				if cached != "" && r.URL.Query().Get("resourceVersion") == "0" {
+					return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader(cached)), Request: r}, nil
+				}
+				return next.RoundTrip(r)
+			})
+		})
+		collection.NewList = nil
+		f = follow(c.t, collection)
+		f.expect(all...)
+		f.expect("live")
+		return f, pages
+	}
+	const stale = `{"metadata": {"resourceVersion": "1"}, "items": [{"metadata": {"namespace": "large", "name": "gone"}}`
+	for problem, cached := range map[string]string{"lags behind": stale + "]}", "breaks off": stale} {
+		_, pages := start(cached)
+		assert.Positive(c.t, pages.Load(), "a cache that %s is not believed", problem)
+	}
+	f, pages := start("")
+	assert.Zero(c.t, pages.Load())
+	c.put("large/7", "2")
+	f.expect("seen large/7 1>2")
 }
 
 func testBusyAtTheStart(c cluster) {

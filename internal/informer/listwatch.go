@@ -35,18 +35,27 @@ type listWatch[V any] struct {
 	informer *Informer[V]
 	api      *api
 	history  history
-	// justListed is set from a paged listing until the next watch.
+	// justListed is set from a listing of the latest state until the next watch.
 	justListed bool
 	lastWatch  time.Time
 }
 
 func (l *listWatch[V]) list(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
 	list := &internalversion.List{}
+	add := func(object metav1.Object, malformed error) {
+		list.Items = append(list.Items, l.informer.reduce(object, malformed))
+	}
+	// A later listing must not come from a cache, which may be behind what has been told already.
+	if l.history.latest() == 0 {
+		if version, ok := l.api.listCached(ctx, add); ok {
+			list.ResourceVersion = version
+			l.history.restart(version)
+			return list, nil
+		}
+	}
 	err := l.retry(ctx, func(error) bool { return false }, func() (err error) {
 		list.Items = nil
-		list.ResourceVersion, err = l.api.list(ctx, func(object metav1.Object, malformed error) {
-			list.Items = append(list.Items, l.informer.reduce(object, malformed))
-		})
+		list.ResourceVersion, err = l.api.list(ctx, add)
 		return err
 	})
 	l.history.restart(list.ResourceVersion)

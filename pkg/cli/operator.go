@@ -45,7 +45,6 @@ func (o *operator) bind(own *section, formats ...string) {
 
 // assemble builds the app. Its controller logs only with --log-level=debug or trace.
 func (o *operator) assemble(ctx context.Context, p *process) (*app, error) {
-	o.flags.source.options.LargePages = true
 	a, err := o.flags.assemble(ctx, p, false)
 	if err != nil {
 		return nil, err
