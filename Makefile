@@ -5,7 +5,7 @@ DNS_PORT ?= 15353
 
 ## build: compile bin/hostmaster
 build:
-	go build -ldflags '-X main.version=$(VERSION)' -o bin/hostmaster .
+	CGO_ENABLED=0 go build -ldflags '-X main.version=$(VERSION)' -o bin/hostmaster .
 
 ## run: publish the example objects on the built-in DNS server
 run: build

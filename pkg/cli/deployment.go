@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 )
 
@@ -28,6 +27,14 @@ type deployment struct {
 	used      map[string]bool
 	// hidden are the envFrom sources that could not be read, and so may hold any setting.
 	hidden []error
+}
+
+// deploymentObject is the part of a Deployment that is read. The package of the whole type would add
+// half a megabyte to every running controller.
+type deploymentObject struct {
+	Spec struct {
+		Template corev1.PodTemplateSpec `json:"template"`
+	} `json:"spec"`
 }
 
 // deploymentReader is a command that has --from-deployment.
@@ -49,7 +56,7 @@ func (o *operator) readDeployment(ctx context.Context, p *process) (*deployment,
 	if err != nil {
 		return nil, err
 	}
-	var object appsv1.Deployment
+	var object deploymentObject
 	if err := objects.get(ctx, "/apis/apps/v1", "deployments", name, &object); err != nil {
 		return nil, err
 	}

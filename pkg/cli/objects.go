@@ -30,11 +30,11 @@ func (g objectGetter) request(apiPath, resource string) *rest.Request {
 	return g.client.Get().AbsPath(apiPath).Namespace(g.namespace).Resource(resource).SetHeader("Accept", "application/json")
 }
 
-func (g objectGetter) get(ctx context.Context, apiPath, resource, name string, into runtime.Object) error {
+func (g objectGetter) get(ctx context.Context, apiPath, resource, name string, into any) error {
 	return decodeResponse(g.request(apiPath, resource).Name(name).Do(ctx), into)
 }
 
-func decodeResponse(response rest.Result, into runtime.Object) error {
+func decodeResponse(response rest.Result, into any) error {
 	if err := response.Error(); err != nil {
 		return err
 	}
