@@ -52,6 +52,8 @@ type Claim struct {
 	// Unreadable is set, with a Problem, on the claim of a file that could not be parsed. Such a
 	// file may hide any objects, so no deletion that nobody witnessed is safe meanwhile.
 	Unreadable bool
+	// Acknowledged is what the object's status says about its Generation.
+	Acknowledged Acknowledgement
 
 	// Problem says why the object cannot be understood, and what to do about it. Such an object
 	// keeps the records that it has. Its claim has no Targets, and Names holds what it may have meant.
@@ -64,6 +66,18 @@ type Claim struct {
 	// RequestedAt changes when someone asks for the object's zones to be checked at once.
 	RequestedAt string
 }
+
+// Acknowledgement is how much of "this generation is in DNS" the status of an object says.
+type Acknowledgement uint8
+
+// Each acknowledgement includes the one before it.
+const (
+	NotAcknowledged Acknowledgement = iota
+	// AcknowledgedGeneration means that status.observedGeneration is the object's generation.
+	AcknowledgedGeneration
+	// AcknowledgedReady means that the condition Ready is true for that generation too.
+	AcknowledgedReady
+)
 
 // Entries of [Claim.Unclear] that stand for many names. The second can be in UnknownNames too.
 const (
@@ -174,7 +188,7 @@ func (c *Claim) Clone() *Claim {
 func (c *Claim) Equal(other *Claim) bool {
 	sameType := c.Object == other.Object || c.Object != nil && other.Object != nil && *c.Object == *other.Object
 	sameObject := sameType && c.Resource == other.Resource && c.UID == other.UID &&
-		c.Generation == other.Generation && c.Created == other.Created && c.Class == other.Class
+		c.Generation == other.Generation && c.Acknowledged == other.Acknowledged && c.Created == other.Created && c.Class == other.Class
 	sameSettings := c.SetIdentifier == other.SetIdentifier && c.TTL == other.TTL &&
 		slices.Equal(c.Properties, other.Properties) &&
 		c.ExplicitTargets == other.ExplicitTargets && c.NoGrace == other.NoGrace

@@ -61,8 +61,11 @@ func (r *Reading) Properties(written endpoint.ProviderSpecific) endpoint.Provide
 }
 
 // HasStatus says that the object is to be told which of its generations is in DNS. It then has a
-// claim even if it asks for nothing.
-func (r *Reading) HasStatus() { r.claim.Generation = r.object.GetGeneration() }
+// claim even if it asks for nothing. Shown is what its status says already.
+func (r *Reading) HasStatus(shown endpoint.Acknowledgement) {
+	r.claim.Generation = r.object.GetGeneration()
+	r.claim.Acknowledged = shown
+}
 
 // Unclear says that a part of the object is too wrong to tell which record set it means, so that
 // the object keeps what it has at name. The name is canonical, or [endpoint.AnyName].

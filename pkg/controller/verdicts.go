@@ -23,6 +23,9 @@ type Verdict struct {
 	Name   string
 	// Message is that of the problem, and so is fit for the object's owner to read.
 	Message string
+	// Acknowledged is what the object's status says already. It is set only in the first verdict on an
+	// object, since the status may not show the earlier verdicts yet.
+	Acknowledged endpoint.Acknowledgement
 }
 
 // verdicts tells Options.OnVerdict of the objects whose claims have a Generation. It is nil if nobody
@@ -105,6 +108,9 @@ func (v *verdicts) deliver(layout *zone.Layout) {
 		case !reached || verdict == last:
 		case verdict.Generation != 0:
 			v.told[progress.Resource] = verdict
+			if !wasTold {
+				verdict.Acknowledged = progress.Claim.Acknowledged
+			}
 			v.tell(verdict)
 		case wasTold:
 			delete(v.told, progress.Resource)

@@ -34,7 +34,8 @@ type DNSEndpoint struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
 
-	Spec Spec `json:"spec"`
+	Spec   Spec   `json:"spec"`
+	Status Status `json:"status,omitzero"`
 }
 
 // Spec is what a [DNSEndpoint] asks for.

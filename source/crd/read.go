@@ -17,7 +17,7 @@ type set struct {
 }
 
 func read(r *source.Reading, object *DNSEndpoint) {
-	r.HasStatus()
+	r.HasStatus(object.Status.acknowledges(object.Generation))
 	entries := object.Spec.Endpoints
 	// One name can have several entries, but no real object has this many.
 	if len(entries) > source.MaxRecords {

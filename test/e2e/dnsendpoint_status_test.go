@@ -104,10 +104,13 @@ func (w *statusWorld) awaitStatus(name, want string) {
 }
 
 // statusUpdates counts the requests to update a status, also those that changed nothing.
-func (w *statusWorld) statusUpdates() (total int) {
+func (w *statusWorld) statusUpdates() int { return w.requests(`subresource="status",verb="PUT"`) }
+
+// requests counts those for the test's API group whose metric has these labels.
+func (w *statusWorld) requests(labels string) (total int) {
 	metrics, err := w.cluster.Client.RESTClient().Get().AbsPath("/metrics").DoRaw(w.Context())
 	require.NoError(w, err)
-	series := regexp.MustCompile(`(?m)^apiserver_request_total\{.*group="` + w.group + `".*subresource="status",verb="PUT".* (\d+)$`)
+	series := regexp.MustCompile(`(?m)^apiserver_request_total\{.*group="` + w.group + `".*` + labels + `.* (\d+)$`)
 	for _, match := range series.FindAllStringSubmatch(string(metrics), -1) {
 		count, _ := strconv.Atoi(match[1])
 		total += count
@@ -134,6 +137,11 @@ func TestDNSEndpointStatus(t *testing.T) {
 	summary, message := w.status("taken")
 	assert.Equal(t, "0 Ready=False/NotOwned/1", summary)
 	assert.NotContains(t, message, "203.0.113.7", "that value is someone else's")
+
+	const readsOfOne = `subresource="",verb="GET"`
+	before := w.requests(readsOfOne)
+	w.once(0)
+	assert.Equal(t, 1, w.requests(readsOfOne)-before, "a restart reads again only the object that is not ready")
 
 	w.start("--interval=1s")
 	w.point("web", "192.0.2.1000")

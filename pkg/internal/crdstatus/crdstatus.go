@@ -133,6 +133,7 @@ func (w *Writer) write(ctx context.Context, all verdicts) {
 	if !r.withCondition {
 		maps.Copy(w.pruned, all)
 	}
+	maps.DeleteFunc(all, func(_ string, verdict controller.Verdict) bool { return isShown(verdict, r.withCondition) })
 	failed, err := r.write(ctx, all)
 	maps.Copy(w.failed, failed)
 	if err != nil && !wasFailing && ctx.Err() == nil {

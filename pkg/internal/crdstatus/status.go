@@ -9,14 +9,23 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/controller"
+	"github.com/hostmaster-dns/hostmaster/source/crd"
 )
 
-// The condition that is written, and its reason while it is true.
-const (
-	conditionReady  = "Ready"
-	reasonPublished = "Published"
-)
+// reasonPublished is that of the condition while it is true.
+const reasonPublished = "Published"
+
+// isShown reports whether the object is known to have this verdict in its status. That spares a start
+// from reading all objects a second time.
+func isShown(verdict controller.Verdict, withCondition bool) bool {
+	needed := endpoint.AcknowledgedGeneration
+	if withCondition {
+		needed = endpoint.AcknowledgedReady
+	}
+	return verdict.Reason == "" && verdict.Acknowledged >= needed
+}
 
 // setStatus puts a verdict into the object, and reports whether that changed it. It leaves every
 // other field and condition as it is, which is why the object is not decoded into a struct.
@@ -44,7 +53,7 @@ func withReady(conditions []any, verdict controller.Verdict) []any {
 	conditions = slices.Clone(conditions)
 	for i, item := range conditions {
 		old, _ := item.(map[string]any)
-		if old["type"] != conditionReady {
+		if old["type"] != crd.ConditionReady {
 			continue
 		}
 		if since, given := old["lastTransitionTime"]; given && old["status"] == ready["status"] {
@@ -58,7 +67,7 @@ func withReady(conditions []any, verdict controller.Verdict) []any {
 
 func readyCondition(verdict controller.Verdict) map[string]any {
 	condition := map[string]any{
-		"type": conditionReady, "status": "True", "reason": reasonPublished, "message": "its records are in DNS",
+		"type": crd.ConditionReady, "status": "True", "reason": reasonPublished, "message": "its records are in DNS",
 		"observedGeneration": verdict.Generation, "lastTransitionTime": time.Now().UTC().Format(time.RFC3339),
 	}
 	if verdict.Reason == "" {

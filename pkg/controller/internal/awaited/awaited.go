@@ -2,7 +2,7 @@
 package awaited
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 	"sync"
 
@@ -10,34 +10,27 @@ import (
 )
 
 // Tracker is safe for concurrent use. Z identifies a zone.
+//
+// At a start every object awaits all its names, and most have one name in one zone. So the tracker
+// keeps short slices where a map would take ten times the memory.
 type Tracker[Z comparable] struct {
 	mu      sync.Mutex
 	objects map[string]*object[Z]
-	// waiting has, for each name, the objects that await it.
-	waiting map[string]map[string]*object[Z]
+	// waiting has, for each name, the waits of the objects that await it.
+	waiting map[string][]*wait[Z]
 	// changed has the objects that Take will return.
 	changed map[string]bool
 }
 
 type object[Z comparable] struct {
 	claim *endpoint.Claim
-	// awaited has the names that are not settled in every zone.
-	awaited map[string]*wait[Z]
-}
-
-// wait is that of one object for one name.
-type wait[Z comparable] struct {
-	// since is the revision of the claim store from which on a plan counts.
-	since uint64
-	// settled has an entry for each zone that has planned the name since: whether it is done with it.
-	settled map[Z]bool
-	// found is set if a zone has found the name to be the object's. Only the zones in settled count then.
-	found bool
+	// waits are those for the names that are not settled in every zone, in order of name.
+	waits []*wait[Z]
 }
 
 // NewTracker returns a tracker that follows no object yet.
 func NewTracker[Z comparable]() *Tracker[Z] {
-	return &Tracker[Z]{objects: map[string]*object[Z]{}, waiting: map[string]map[string]*object[Z]{}, changed: map[string]bool{}}
+	return &Tracker[Z]{objects: map[string]*object[Z]{}, waiting: map[string][]*wait[Z]{}, changed: map[string]bool{}}
 }
 
 // Follow has an object await names, from a revision of the claim store on. They must all be planned
@@ -57,26 +50,35 @@ func (t *Tracker[Z]) Follow(claim *endpoint.Claim, names []string, revision uint
 	t.changed[claim.Resource] = true
 }
 
-func (t *Tracker[Z]) await(o *object[Z], name string, revision uint64) {
-	if o.awaited == nil {
-		o.awaited = map[string]*wait[Z]{}
+// await starts an object's wait for a name afresh.
+func (t *Tracker[Z]) await(o *object[Z], name string, revision uint64) *wait[Z] {
+	i, found := o.find(name)
+	if !found {
+		o.waits = slices.Insert(o.waits, i, &wait[Z]{})
+		t.waiting[name] = append(t.waiting[name], o.waits[i])
 	}
-	o.awaited[name] = &wait[Z]{since: revision, settled: map[Z]bool{}}
-	if t.waiting[name] == nil {
-		t.waiting[name] = map[string]*object[Z]{}
-	}
-	t.waiting[name][o.claim.Resource] = o
+	*o.waits[i] = wait[Z]{object: o, name: name, since: revision}
+	return o.waits[i]
 }
 
-func (t *Tracker[Z]) stopAwaiting(o *object[Z], name string) {
-	delete(o.awaited, name)
-	if len(o.awaited) == 0 {
-		o.awaited = nil
+func (o *object[Z]) find(name string) (index int, found bool) {
+	return slices.BinarySearchFunc(o.waits, name, func(w *wait[Z], name string) int { return cmp.Compare(w.name, name) })
+}
+
+// endWaits ends those of an object's waits that are over.
+func (t *Tracker[Z]) endWaits(o *object[Z], isOver func(*wait[Z]) bool) {
+	var left []*wait[Z]
+	for _, w := range o.waits {
+		if !isOver(w) {
+			left = append(left, w)
+			continue
+		}
+		t.waiting[w.name] = slices.DeleteFunc(t.waiting[w.name], func(other *wait[Z]) bool { return other == w })
+		if len(t.waiting[w.name]) == 0 {
+			delete(t.waiting, w.name)
+		}
 	}
-	delete(t.waiting[name], o.claim.Resource)
-	if len(t.waiting[name]) == 0 {
-		delete(t.waiting, name)
-	}
+	o.waits = left
 }
 
 // Forget ends the following of an object.
@@ -87,9 +89,7 @@ func (t *Tracker[Z]) Forget(resource string) {
 	if o == nil {
 		return
 	}
-	for name := range o.awaited {
-		t.stopAwaiting(o, name)
-	}
+	t.endWaits(o, func(*wait[Z]) bool { return true })
 	delete(t.objects, resource)
 	t.changed[resource] = true
 }
@@ -100,7 +100,7 @@ func (t *Tracker[Z]) Restart(namesOf func(*endpoint.Claim) []string, revision ui
 	defer t.mu.Unlock()
 	clear(t.waiting)
 	for resource, o := range t.objects {
-		o.awaited = nil
+		o.waits = nil
 		for _, name := range namesOf(o.claim) {
 			t.await(o, name, revision)
 		}
@@ -114,14 +114,18 @@ func (t *Tracker[Z]) Settle(name string, zone Z, revision uint64, unfinished []s
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	for _, resource := range unfinished {
-		if o := t.objects[resource]; o != nil && o.awaited[name] == nil {
-			t.await(o, name, revision)
-			o.awaited[name].found = true
+		o := t.objects[resource]
+		if o == nil {
+			continue
+		}
+		if _, awaits := o.find(name); !awaits {
+			t.await(o, name, revision).found = true
 		}
 	}
-	for resource, o := range t.waiting[name] {
-		if w := o.awaited[name]; revision >= w.since {
-			w.settled[zone] = !slices.Contains(unfinished, resource)
+	for _, w := range t.waiting[name] {
+		if revision >= w.since {
+			resource := w.object.claim.Resource
+			w.notePlan(zone, !slices.Contains(unfinished, resource))
 			t.changed[resource] = true
 		}
 	}
@@ -140,9 +144,9 @@ func (t *Tracker[Z]) Touch(resource string) {
 func (t *Tracker[Z]) TouchWaiting() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for _, objects := range t.waiting {
-		for resource := range objects {
-			t.changed[resource] = true
+	for _, waits := range t.waiting {
+		for _, w := range waits {
+			t.changed[w.object.claim.Resource] = true
 		}
 	}
 }
@@ -168,29 +172,23 @@ type Progress struct {
 func (t *Tracker[Z]) Take(serving func(name string) []Z) []Progress {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	var all []Progress
+	isSettled := func(w *wait[Z]) bool { return !slices.ContainsFunc(serving(w.name), w.awaits) }
+	all := make([]Progress, 0, len(t.changed))
 	for resource := range t.changed {
 		progress := Progress{Resource: resource}
 		if o := t.objects[resource]; o != nil {
-			t.dropSettled(o, serving)
+			t.endWaits(o, isSettled)
 			progress.Claim = o.claim
-			progress.Awaited = slices.Sorted(maps.Keys(o.awaited))
+			for _, w := range o.waits {
+				progress.Awaited = append(progress.Awaited, w.name)
+			}
 		}
 		all = append(all, progress)
 	}
+	// A map keeps the size that it had at its fullest.
 	t.changed = map[string]bool{}
-	return all
-}
-
-func (t *Tracker[Z]) dropSettled(o *object[Z], serving func(name string) []Z) {
-	for name, w := range o.awaited {
-		if !slices.ContainsFunc(serving(name), w.awaits) {
-			t.stopAwaiting(o, name)
-		}
+	if len(t.waiting) == 0 {
+		t.waiting = map[string][]*wait[Z]{}
 	}
-}
-
-func (w *wait[Z]) awaits(zone Z) bool {
-	done, planned := w.settled[zone]
-	return !done && (planned || !w.found)
+	return all
 }
