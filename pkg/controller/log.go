@@ -29,10 +29,11 @@ func (r *Report) Message() string {
 }
 
 func logReport(log logrus.FieldLogger, report *Report) {
-	fields := make(logrus.Fields, 5)
+	// The fields go straight into a new entry, which saves a copy of them for each name.
+	entry := log.WithFields(nil)
 	add := func(key, value string) {
 		if value != "" {
-			fields[key] = value
+			entry.Data[key] = value
 		}
 	}
 	add("name", report.Name)
@@ -40,7 +41,7 @@ func logReport(log logrus.FieldLogger, report *Report) {
 	add("resource", report.Resource)
 	add("reason", string(report.Problem.Reason))
 	add("change", describe(&report.Change, withOldValues))
-	log.WithFields(fields).Log(headline(report))
+	entry.Log(headline(report))
 }
 
 func headline(report *Report) (logrus.Level, string) {

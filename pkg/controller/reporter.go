@@ -31,7 +31,7 @@ type reporter struct {
 	mu sync.Mutex
 	// changed is signalled whenever backlog or stopping changes.
 	changed  *sync.Cond
-	backlog  []Report
+	backlog  []*Report
 	stopping bool
 }
 
@@ -47,7 +47,8 @@ func (r *reporter) start() (stop func()) {
 	var delivering sync.WaitGroup
 	delivering.Go(func() {
 		for reports := r.take(); reports != nil; reports = r.take() {
-			for _, report := range reports {
+			for i, report := range reports {
+				reports[i] = nil // Its records are freed as soon as it has been delivered.
 				r.deliver(report)
 			}
 		}
@@ -62,7 +63,7 @@ func (r *reporter) start() (stop func()) {
 }
 
 // take waits for reports. It returns nil when there will be no more.
-func (r *reporter) take() []Report {
+func (r *reporter) take() []*Report {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	for r.backlog == nil && !r.stopping {
@@ -74,13 +75,13 @@ func (r *reporter) take() []Report {
 	return reports
 }
 
-func (r *reporter) deliver(report Report) {
+func (r *reporter) deliver(report *Report) {
 	r.deliveringSince.Store(new(time.Now()))
 	defer r.deliveringSince.Store(nil)
-	r.identify(&report)
-	logReport(r.options.Log, &report)
+	r.identify(report)
+	logReport(r.options.Log, report)
 	if r.options.OnReport != nil {
-		r.options.OnReport(report)
+		r.options.OnReport(*report)
 	}
 }
 
@@ -97,7 +98,7 @@ func (r *reporter) add(report Report) {
 	report.Standby = r.standby.Load()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.backlog = append(r.backlog, report)
+	r.backlog = append(r.backlog, &report)
 	r.changed.Broadcast()
 }
 

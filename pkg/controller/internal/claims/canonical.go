@@ -19,6 +19,9 @@ func Canonical(update source.Update) source.Update {
 		return update
 	}
 	update.Resource = cmp.Or(update.Resource, update.Claim.Resource)
+	if update.Claim.Resource == update.Resource && hasOnlyCanonicalHosts(update.Claim) {
+		return update
+	}
 	claim := update.Claim.Clone()
 	claim.Resource = update.Resource
 	claim.Properties.Sort()
@@ -31,6 +34,23 @@ func Canonical(update source.Update) source.Update {
 		update.Claim = claim
 	}
 	return update
+}
+
+// hasOnlyCanonicalHosts recognises the usual claim, which needs no copy to be put in order.
+func hasOnlyCanonicalHosts(claim *endpoint.Claim) bool {
+	simple := claim.Problem == "" && len(claim.Records)+len(claim.Unclear) == 0 && len(claim.Properties) <= 1
+	return simple && isCanonicalSet(claim.Names, endpoint.ParseName) && isCanonicalSet(claim.Targets, endpoint.ParseTarget)
+}
+
+// isCanonicalSet reports whether values are sorted and distinct, and each is as parse returns it.
+func isCanonicalSet(values []string, parse func(string) (string, error)) bool {
+	for i, value := range values {
+		parsed, err := parse(value)
+		if err != nil || parsed != value || i > 0 && value <= values[i-1] {
+			return false
+		}
+	}
+	return true
 }
 
 func canonicalNames(claim *endpoint.Claim) {

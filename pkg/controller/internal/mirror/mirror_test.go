@@ -59,3 +59,13 @@ func TestAListingChangesNothingUntilItIsAccepted(t *testing.T) {
 	assert.False(t, m.Has("gone"))
 	assert.True(t, before.Has("gone"))
 }
+
+func TestACacheFollowsItsMirror(t *testing.T) {
+	m := New("")
+	cache := m.NewCache()
+	for _, sets := range [][]endpoint.Record{{address("www", "192.0.2.1")}, {address("www", "192.0.2.2")}, nil} {
+		m.Put("www", sets)
+		assert.Equal(t, sets, cache.Records("www"))
+		assert.Equal(t, sets, cache.Records("www"))
+	}
+}

@@ -60,6 +60,8 @@ type Queue struct {
 	line           []string
 	parked         []string
 	delayed        deadline.Set[string]
+	// backlog has the names that stand before the front of the line. They may be waiting as well.
+	backlog backlog
 	// tookFromBack says which end the taken names came from.
 	tookFromBack bool
 	// unwitnessed counts the entries of waiting and taken with such a cause.
@@ -75,6 +77,26 @@ func (q *Queue) Add(name string, cause Cause) {
 	if q.wait(name, cause) {
 		q.line = append(q.line, name)
 	}
+}
+
+// AddToBacklog puts a name before the front of the line. It is for the thousands of names of a
+// start: they get one merged cause, which must be Unwitnessed and have no SeenAt.
+func (q *Queue) AddToBacklog(name string, cause Cause) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.added++
+	q.backlog.add(name, cause)
+}
+
+// admitBacklog moves up to n names from the backlog to the front of the line.
+func (q *Queue) admitBacklog(n int) {
+	var names []string
+	for _, name := range q.backlog.take(n) {
+		if q.wait(name, q.backlog.cause) {
+			names = append(names, name)
+		}
+	}
+	q.line = slices.Insert(q.line, 0, names...)
 }
 
 // wait records the cause of a waiting name, and reports whether the name still needs a place.
@@ -97,8 +119,13 @@ func (q *Queue) wait(name string, cause Cause) (isNew bool) {
 func (q *Queue) Take(n int) []Entry {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	n = min(n, len(q.line))
 	q.tookFromBack = !q.tookFromBack
+	if q.tookFromBack {
+		q.admitBacklog(max(0, n-len(q.line)))
+	} else {
+		q.admitBacklog(n)
+	}
+	n = min(n, len(q.line))
 	var names []string
 	if q.tookFromBack {
 		names = q.line[len(q.line)-n:]
@@ -108,17 +135,14 @@ func (q *Queue) Take(n int) []Entry {
 		names = q.line[:n]
 		q.line = q.line[n:]
 	}
-	q.taken = make(map[string]Cause, n)
+	if q.taken == nil {
+		q.taken = make(map[string]Cause, n)
+	}
 	entries := make([]Entry, n)
 	for i, name := range names {
 		entries[i] = Entry{Name: name, Cause: q.waiting[name]}
 		q.taken[name] = entries[i].Cause
 		delete(q.waiting, name)
-	}
-	if len(q.waiting) == 0 {
-		// A map never gives its memory back, and this one held every name at the start.
-		q.waiting = nil
-		q.line = nil
 	}
 	return entries
 }
@@ -128,6 +152,12 @@ func (q *Queue) Done(name string) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	q.done(name)
+	if len(q.waiting)+len(q.taken)+len(q.backlog.names) == 0 {
+		// A map never gives its memory back, and after a bulk change these are large.
+		q.waiting = nil
+		q.taken = nil
+		q.line = nil
+	}
 }
 
 func (q *Queue) done(name string) {
@@ -201,7 +231,7 @@ func (q *Queue) Has(name string) bool {
 	defer q.mu.Unlock()
 	_, waiting := q.waiting[name]
 	_, taken := q.taken[name]
-	return waiting || taken
+	return waiting || taken || q.backlog.has(name)
 }
 
 // Waiting reports whether a name is waiting. It may be worked on at the same time.
@@ -209,7 +239,7 @@ func (q *Queue) Waiting(name string) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	_, waiting := q.waiting[name]
-	return waiting
+	return waiting || q.backlog.has(name)
 }
 
 // Witnessed returns the waiting names whose objects were seen to change.
@@ -228,8 +258,9 @@ func (q *Queue) Witnessed() []string {
 // Counts describe a queue at one moment.
 type Counts struct {
 	// All counts the names that wait or are being worked on. InLine, Parked and Unwitnessed count some of them.
+	// A name in the backlog may be counted more than once.
 	All, InLine, Parked, Unwitnessed int
-	// Added counts all calls of Add so far.
+	// Added counts all names that have been added so far.
 	Added uint64
 }
 
@@ -237,11 +268,12 @@ type Counts struct {
 func (q *Queue) Counts() Counts {
 	q.mu.Lock()
 	defer q.mu.Unlock()
+	backlog := len(q.backlog.names)
 	return Counts{
-		All:         len(q.waiting) + len(q.taken),
-		InLine:      len(q.line),
+		All:         len(q.waiting) + len(q.taken) + backlog,
+		InLine:      len(q.line) + backlog,
 		Parked:      len(q.parked),
-		Unwitnessed: q.unwitnessed,
+		Unwitnessed: q.unwitnessed + backlog,
 		Added:       q.added,
 	}
 }

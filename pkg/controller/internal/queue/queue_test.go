@@ -56,3 +56,30 @@ func TestParkedAndDelayedNamesWait(t *testing.T) {
 	q.Advance(until)
 	assert.Equal(t, []string{"delayed"}, take(&q, 2))
 }
+
+func TestTheBacklogIsHandedOutOnceAndBehindFreshNames(t *testing.T) {
+	var q Queue
+	for _, name := range []string{"d", "b", "a", "c", "b", "e"} {
+		q.AddToBacklog(name, Cause{Unwitnessed: true})
+	}
+	q.Add("fresh", Cause{ClaimChanged: true})
+	q.Add("b", Cause{ClaimChanged: true})
+	assert.True(t, q.Has("c"))
+	assert.False(t, q.Has("f"))
+
+	assert.Equal(t, []string{"b"}, take(&q, 1))
+	assert.Equal(t, []string{"a"}, take(&q, 1))
+	assert.Equal(t, []string{"fresh"}, take(&q, 1))
+	// The name is planned again for the backlog's cause, which the guard waits for.
+	assert.Equal(t, []string{"b", "c", "d"}, take(&q, 3))
+	assert.Equal(t, 1, q.Counts().Unwitnessed)
+	assert.Equal(t, []string{"e"}, take(&q, 3))
+	assert.Zero(t, q.Counts().All)
+}
+
+func TestAWaitingNameTakesOnTheCauseOfTheBacklog(t *testing.T) {
+	var q Queue
+	q.AddToBacklog("a", Cause{Unwitnessed: true})
+	q.Add("a", Cause{ClaimChanged: true})
+	assert.Equal(t, []Entry{{Name: "a", Cause: Cause{ClaimChanged: true, Unwitnessed: true}}}, q.Take(2))
+}

@@ -112,6 +112,9 @@ func stepsByPhase(changes []endpoint.Change) (phases [plan.PhaseCount][]endpoint
 		for i, edit := range change.Edits {
 			step := endpoint.Change{Name: change.Name, Owner: change.Owner, Resource: change.Resource, Edits: change.Edits[i : i+1]}
 			phase := plan.PhaseOf(&change, edit)
+			if phases[phase] == nil {
+				phases[phase] = make([]endpoint.Change, 0, len(changes))
+			}
 			phases[phase] = append(phases[phase], step)
 		}
 	}

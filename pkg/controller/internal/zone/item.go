@@ -90,7 +90,6 @@ func deletesSet(edit endpoint.Edit) bool { return edit.New == nil }
 
 // onlyDeletes reports whether a change deletes records and writes none.
 func onlyDeletes(change *endpoint.Change) bool {
-
 	deletes := func(edit endpoint.Edit) bool { return !edit.Ownership && edit.New == nil }
 	return slices.ContainsFunc(change.Edits, deletes) && !slices.ContainsFunc(change.Edits, writesRecord)
 }

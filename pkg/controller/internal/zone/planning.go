@@ -39,11 +39,11 @@ func (z *Zone) plan(ctx context.Context, plans []*Planned) error {
 	plans = slices.Clone(plans)
 	slices.SortFunc(plans, func(a, b *Planned) int { return strings.Compare(a.Request.Name, b.Request.Name) })
 
-	planner := z.env.Planner()
+	planner, whole := z.env.Planner(), z.view()
 	drafts := make([]*plan.Draft, len(plans))
 	wanted := make([]endpoint.Record, 0, len(plans))
 	for i, p := range plans {
-		p.view = z.viewOf(p.Request.Name)
+		p.view = whole.of(p.Request.Name)
 		drafts[i] = planner.Draft(&p.view, p.Request)
 		if learned := drafts[i].Learned; learned != nil {
 			z.env.Claims.Learn(p.Request.Name, p.view.claimants, learned, time.Now())

@@ -27,7 +27,7 @@ func (z *Zone) sweep() (unwatched map[string]int) {
 	}
 	unclaimed := map[string]bool{}
 	for name := range z.mirror.Names() {
-		planner.NamesConcerned(v, z.mirror.Records(name), false, func(host string) {
+		planner.NamesConcerned(v, v.Records(name), false, func(host string) {
 			z.Enqueue(host, cause)
 			if !z.env.Claims.Claimed(host) {
 				unclaimed[host] = true

@@ -2,6 +2,7 @@ package zone
 
 import (
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/mirror"
 	"github.com/hostmaster-dns/hostmaster/pkg/plan"
 )
 
@@ -9,6 +10,7 @@ import (
 type view struct {
 	zone   *Zone
 	layout *Layout
+	mirror *mirror.Cache
 	// name and claimants are set in the view of one name's plan, so that the plan and all that
 	// follows from it rest on the same claimants.
 	name      string
@@ -17,19 +19,23 @@ type view struct {
 	revision uint64
 }
 
-func (z *Zone) view() *view { return &view{zone: z, layout: z.env.Table.Layout()} }
+func (z *Zone) view() *view {
+	return &view{zone: z, layout: z.env.Table.Layout(), mirror: z.mirror.NewCache()}
+}
 
-func (z *Zone) viewOf(name string) view {
-	v := view{zone: z, layout: z.env.Table.Layout(), name: name}
-	if z.env.Hooks.Settled != nil {
-		v.revision = z.env.Claims.Revision()
+// of returns the view for the plan of one name.
+func (v *view) of(name string) view {
+	env := v.zone.env
+	narrowed := view{zone: v.zone, layout: v.layout, mirror: v.mirror, name: name}
+	if env.Hooks.Settled != nil {
+		narrowed.revision = env.Claims.Revision()
 	}
-	v.claimants = z.env.Claims.Claimants(name)
-	return v
+	narrowed.claimants = env.Claims.Claimants(name)
+	return narrowed
 }
 
 func (v *view) Traits() *plan.Traits                  { return &v.zone.traits }
-func (v *view) Records(name string) []endpoint.Record { return v.zone.mirror.Records(name) }
+func (v *view) Records(name string) []endpoint.Record { return v.mirror.Records(name) }
 func (v *view) HasFallbacks(group string) bool        { return v.zone.mirror.HasFallbacks(group) }
 func (v *view) Claim(resource string) *endpoint.Claim { return v.zone.env.Claims.Claim(resource) }
 func (v *view) Admits(name string) bool               { return v.zone.env.Filter.Match(name) && v.zone.Takes(name) }

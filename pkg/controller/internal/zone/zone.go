@@ -113,12 +113,17 @@ func (z *Zone) Enqueue(name string, cause queue.Cause) {
 	if z.standby || z.env.OnlyNames != nil && !z.env.OnlyNames[name] {
 		return
 	}
+	ofFirstSweep := cause == queue.Cause{Unwitnessed: true} && z.Status().State < FirstSync
 	cause.Listing = z.reader.ListingsBegun()
 	// A sweep and a drift bring no new information about the zone, so the last listing is recent enough.
 	if !cause.Unwitnessed && !cause.Drift {
 		cause.Listing++
 	}
-	z.queue.Add(name, cause)
+	if ofFirstSweep {
+		z.queue.AddToBacklog(name, cause)
+	} else {
+		z.queue.Add(name, cause)
+	}
 	if cause.Witnessed() {
 		z.interruptListing()
 	}
