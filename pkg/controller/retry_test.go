@@ -116,8 +116,10 @@ func TestAPluginThatFailsEverythingIsCalledSlowly(t *testing.T) {
 			r.wait(time.Minute)
 			assert.Less(t, r.zone.count("apply")-before["apply"], 50, "writes in minute %d", minute)
 			assert.Less(t, r.zone.count("list")-before["list"], 30, "listings in minute %d", minute)
+			if minute >= 7 {
+				require.Equal(t, 200, r.problemsWith("Refused"), "names with a reason in minute %d", minute)
+			}
 		}
-		assert.Equal(t, 200, r.problemsWith("Refused"))
 
 		r.zone.with(func() { r.zone.refuses = func(*endpoint.Record) bool { return false } })
 		r.wait(3 * time.Minute)

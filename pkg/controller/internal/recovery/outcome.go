@@ -69,13 +69,31 @@ func (l *Lane) Failed(g *Group, failure Failure, now time.Time) Refusals {
 		l.schedule(g, failure, now)
 		return nil
 	case len(g.Members) > 1:
-		return l.split(g, failure, now)
+		l.split(g, failure, now)
 	default:
-		return l.failedAlone(g, failure, now)
+		if refusals := l.failedAlone(g, failure, now); refusals != nil {
+			return refusals
+		}
 	}
+	return l.interimRefusals(g, failure)
 }
 
-func (l *Lane) split(g *Group, failure Failure, now time.Time) Refusals {
+// interimRefusals gives the names of a group a reason while their recovery goes on, if that will take minutes.
+func (l *Lane) interimRefusals(g *Group, failure Failure) Refusals {
+	if !l.pace.slow() {
+		return nil
+	}
+	refusals := Refusals{}
+	for _, member := range g.Members {
+		// One that fails alone and has been refused before keeps that reason.
+		if len(g.Members) > 1 || l.refusals[member.Name] == 0 {
+			refusals[member.Name] = []Refusal{{Resource: member.Change.Resource, Err: failure.Err}}
+		}
+	}
+	return refusals
+}
+
+func (l *Lane) split(g *Group, failure Failure, now time.Time) {
 	parts := splitCheaply
 	if failure.NeedsListing {
 		parts = splitWidely
@@ -86,15 +104,6 @@ func (l *Lane) split(g *Group, failure Failure, now time.Time) Refusals {
 		part.urgency = urgencyOf(part)
 		l.schedule(part, failure, now)
 	}
-	if !l.pace.slow() {
-		return nil
-	}
-	// The search will take a while, and no name should go without a reason meanwhile.
-	refusals := Refusals{}
-	for _, member := range g.Members {
-		refusals[member.Name] = []Refusal{{Resource: member.Change.Resource, Err: failure.Err}}
-	}
-	return refusals
 }
 
 func urgencyOf(g *Group) Urgency {
