@@ -54,7 +54,8 @@ func (p *Provider) answer(reply *dns.Msg, q dns.Question) {
 	reply.Authoritative = true
 	z.mu.RLock()
 	defer z.mu.RUnlock()
-	for name := q.Name; len(reply.Answer) < maxChain; {
+	name := q.Name
+	for len(reply.Answer) < maxChain {
 		name = z.resolve(reply, name, q.Qtype)
 		looped := slices.ContainsFunc(reply.Answer, func(rr dns.RR) bool {
 			return rr.Header().Rrtype == dns.TypeCNAME && dns.CanonicalName(rr.Header().Name) == name
@@ -89,9 +90,10 @@ func (z *zone) resolve(reply *dns.Msg, fqdn string, qtype uint16) (target string
 	}
 	set := find(sets, qtype)
 	if qtype == dns.TypeANY && len(sets) > 0 {
-		set = &sets[0] // one set is answer enough (RFC 8482)
+		set = &sets[0] // RFC 8482 allows an answer of just one set.
 	} else if alias := find(sets, dns.TypeCNAME); set == nil && alias != nil {
-		set, target = alias, dns.CanonicalName(alias.rrs[0].(*dns.CNAME).Target)
+		set = alias
+		target = dns.CanonicalName(alias.rrs[0].(*dns.CNAME).Target)
 	}
 	if set == nil {
 		if !exists {
@@ -130,8 +132,8 @@ func substitute(reply *dns.Msg, dname *dns.DNAME, fqdn string, qtype uint16) (ta
 	return dns.CanonicalName(target)
 }
 
-// lookup walks down from the apex. It ends at a redirection, which is a delegation or a DNAME above
-// name; or else at name, or at the wildcard of the closest name that exists (RFC 4592).
+// lookup walks down from the apex to name. If it meets a delegation or a DNAME, it returns that as the
+// redirection. If name does not exist, the wildcard below the closest name that does stands in (RFC 4592).
 func (z *zone) lookup(name string, qtype uint16) (sets []recordSet, redirection *recordSet, exists bool) {
 	closest := z.apex
 	sets = z.nodes[closest].sets

@@ -58,7 +58,8 @@ func compile(record *endpoint.Record) (recordSet, error) {
 		if err != nil {
 			return set, fmt.Errorf("%q is not a value of that type", value)
 		}
-		rr.Header().Name, rr.Header().Ttl = owner, uint32(record.TTL)
+		rr.Header().Name = owner
+		rr.Header().Ttl = uint32(record.TTL)
 		set.rrs = append(set.rrs, rr)
 	}
 	if answer := (dns.Msg{Answer: set.rrs, Compress: true}); answer.Len() > dns.MaxMsgSize-dns.MinMsgSize {

@@ -27,7 +27,8 @@ const (
 
 type zone struct {
 	apex string
-	// servers are the hosts of the NS records of all zones. Whoever set their addresses could answer for a zone.
+	// servers are the name servers, of any zone, whose hosts lie in this one. No object may claim them,
+	// because whoever sets their addresses can answer for a whole zone.
 	servers []string
 	synced  atomic.Bool
 
@@ -60,7 +61,8 @@ func (z *zone) Info() provider.ZoneInfo {
 	}
 }
 
-// reserve keeps a name server's host from objects. The name exists from then on, so that no wildcard answers for it.
+// reserve stops objects from claiming the host of a name server. The name exists from then on, so that
+// no wildcard answers for it.
 func (z *zone) reserve(server string, addresses endpoint.Targets) error {
 	if !endpoint.InDomain(server, z.apex) {
 		return nil
@@ -135,7 +137,8 @@ func (z *zone) Since(ctx context.Context, cursor string) (provider.Delta, error)
 	defer z.mu.RUnlock()
 	delta := provider.Delta{Cursor: strconv.Itoa(z.written)}
 	seen, err := strconv.Atoi(cursor)
-	if missed := z.written - seen; err != nil || missed < 0 || missed > len(z.journal) {
+	missed := z.written - seen
+	if err != nil || missed < 0 || missed > len(z.journal) {
 		delta.Relist = true
 	} else {
 		delta.Reread = slices.Compact(slices.Sorted(slices.Values(z.journal[len(z.journal)-missed:])))

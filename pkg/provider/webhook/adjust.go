@@ -12,11 +12,13 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/jsonapi"
 )
 
-// Normalize asks the plugin to adjust the wanted sets. One that it fails on is passed through, for
-// Apply to reject, so that one bad annotation holds up no other name.
+// Normalize asks the plugin to adjust the wanted sets. A set on which the plugin fails is returned
+// as it is, and Apply then rejects it. So one bad annotation holds up no other name.
 func (z *zone) Normalize(ctx context.Context, wanted []endpoint.Record) ([]endpoint.Record, error) {
 	search := &culpritSearch{zone: z}
-	var fresh, due []endpoint.Record
+	// fresh are the sets that have not failed, and due are those whose time for another try has come.
+	fresh := make([]endpoint.Record, 0, len(wanted))
+	var due []endpoint.Record
 	for _, set := range wanted {
 		z.noteQuotes(&set)
 		set.Properties = slices.DeleteFunc(slices.Clone(set.Properties), isForeign)
@@ -53,7 +55,7 @@ func (z *zone) adjustSets(ctx context.Context, wanted []endpoint.Record) ([]endp
 		set := toRecord(answer)
 		set.SetIdentifier = question.SetIdentifier
 		if question.RecordTTL == 0 {
-			set.TTL = 0 // the plugin's default is for new records, and no reason to change old ones
+			set.TTL = 0 // The plugin's default is for new records, and no reason to change old ones.
 		}
 		z.respells = z.respells || !spells(&set, answer)
 		z.spellings.learn(&set)
@@ -83,7 +85,8 @@ func (z *zone) adjust(ctx context.Context, asked []*endpoint.Endpoint, visit fun
 				later = append(later, e)
 				continue
 			}
-			questions[e.DNSName], now = e, append(now, e)
+			questions[e.DNSName] = e
+			now = append(now, e)
 		}
 		err := z.endpoints(ctx, jsonapi.Call{Method: http.MethodPost, Path: pathAdjust, Body: now}, func(answer *endpoint.Endpoint) {
 			if question := questions[endpoint.FoldName(answer.DNSName)]; question != nil {
@@ -120,8 +123,10 @@ func (z *zone) respell(ctx context.Context, fresh []*endpoint.Endpoint) error {
 		if e == nil || !slices.Equal(set.Values, toRecord(e).Values) {
 			return
 		}
-		e.DNSName, e.Targets = answer.DNSName, answer.Targets
-		if maps.Copy(e.Labels, answer.Labels); e.RecordTTL == 0 {
+		e.DNSName = answer.DNSName
+		e.Targets = answer.Targets
+		maps.Copy(e.Labels, answer.Labels)
+		if e.RecordTTL == 0 {
 			e.RecordTTL = answer.RecordTTL
 		}
 	})

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"net/http"
 	"slices"
-	"time"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
@@ -14,7 +13,9 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/timeout"
 )
 
+// Apply implements [provider.Zone].
 func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
+	// surplus has the pieces of updated sets that the update itself cannot name.
 	var surplus, body changeSet
 	var newOwnership []string
 	mergedDeletes := map[endpoint.Key]bool{}
@@ -27,7 +28,8 @@ func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 			case edit.New == nil:
 				pieces := asRead(edit.Old)
 				whole, rest := merge(pieces)
-				body.Delete = append(append(body.Delete, whole), rest...)
+				body.Delete = append(body.Delete, whole)
+				body.Delete = append(body.Delete, rest...)
 				if len(pieces) > 1+len(rest) {
 					mergedDeletes[edit.Key()] = true
 				}
@@ -48,7 +50,7 @@ func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
 		return err
 	}
 	if len(surplus.Delete) > 0 {
-		// These go first and alone, since a plugin may delete last, and then take new values along.
+		// These go first, in a call of their own: a plugin that deletes last might delete the new values with them.
 		if err := z.post(ctx, surplus); err != nil {
 			return err
 		}
@@ -78,16 +80,16 @@ func (z *zone) knownRefusal(change endpoint.Change, edit endpoint.Edit) error {
 	if edit.New == nil {
 		return nil
 	}
-	if skipped, found := z.skipped[edit.New.Name]; found && edit.Ownership && time.Since(skipped.at) < retryRefusedAfter {
+	if skipped := z.skipped[edit.New.Name]; edit.Ownership && skipped.recent() {
 		return skipped.err
 	}
-	if skipped, found := z.unlisted[nameAndType(edit.Key())]; found && time.Since(skipped.at) < retryRefusedAfter {
-		return skipped.err
+	if unlisted := z.unlisted[nameAndType(edit.Key())]; unlisted.recent() {
+		return unlisted.err
 	}
 	return z.unadjustable[change.Name].err
 }
 
-// amend makes the New of an edit that was written what a listing would show.
+// amend changes edit.New, once it has been written, to what a listing would show.
 func (z *zone) amend(change endpoint.Change, edit endpoint.Edit) {
 	if edit.New == nil {
 		delete(z.spellings, edit.Key())
@@ -111,7 +113,7 @@ func (z *zone) deleteLeftovers(ctx context.Context, deleted map[endpoint.Key]boo
 		return nil
 	}
 	var leftovers changeSet
-	err := z.endpoints(ctx, jsonapi.Call{Method: http.MethodGet, Path: pathRecords}, func(e *endpoint.Endpoint) {
+	err := z.eachListed(ctx, func(e *endpoint.Endpoint) {
 		if deleted[keyOf(e)] {
 			leftovers.Delete = append(leftovers.Delete, new(*e))
 		}
@@ -130,10 +132,10 @@ func (z *zone) post(ctx context.Context, body changeSet) error {
 	return z.api.Do(ctx, jsonapi.Call{Method: http.MethodPost, Path: pathRecords, Body: body, Status: http.StatusNoContent})
 }
 
-// unclassed withdraws the promise, which a class makes, that nothing was written.
+// unclassed turns err into a failure of unknown kind, because every other kind says that nothing was written.
 func unclassed(err error) error { return timeout.Reword("after part was written: "+err.Error(), err) }
 
-// fresh returns edit.New with the labels that ExternalDNS would give it, over those that it had.
+// fresh returns the endpoint to send for edit.New. It has the labels in had, and those that ExternalDNS would add.
 func (z *zone) fresh(change endpoint.Change, edit endpoint.Edit, had endpoint.Labels) *endpoint.Endpoint {
 	e := toEndpoint(edit.New)
 	e.Targets = stored.AsExternalDNS(e.RecordType, z.newValues(edit))

@@ -27,7 +27,7 @@ const (
 
 const (
 	startPoll = 250 * time.Millisecond
-	// maxEdits keeps the request of a first sync to a size that both sides can hold.
+	// maxEdits bounds the endpoints in one request, and so the memory that it takes on both sides.
 	maxEdits = 2000
 )
 
@@ -71,7 +71,8 @@ func (p *Provider) Zones(ctx context.Context) ([]provider.Zone, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	filter, err := p.negotiate(ctx)
-	for deadline := time.Now().Add(p.startWait); p.zone == nil && starting(err) && time.Now().Before(deadline); {
+	deadline := time.Now().Add(p.startWait)
+	for p.zone == nil && starting(err) && time.Now().Before(deadline) {
 		select {
 		case <-ctx.Done():
 			return nil, err
@@ -83,8 +84,9 @@ func (p *Provider) Zones(ctx context.Context) ([]provider.Zone, error) {
 		return nil, err
 	}
 	if p.zone == nil || !reflect.DeepEqual(filter, p.zone.info.Filter) {
+		p.filters++
 		id := "webhook"
-		if p.filters++; p.filters > 1 {
+		if p.filters > 1 {
 			id += "-" + strconv.Itoa(p.filters)
 		}
 		p.zone = newZone(p.api, provider.ZoneInfo{
@@ -119,7 +121,8 @@ type zone struct {
 	api  *jsonapi.Client
 	info provider.ZoneInfo
 
-	// respells is set once the plugin has adjusted an endpoint in a way that a record cannot show.
+	// respells is set once the plugin has adjusted an endpoint in a way that a record cannot hold, as
+	// by adding a final dot or a label.
 	respells bool
 	// alterations are the sets that the plugin may list otherwise than they were written.
 	alterations map[endpoint.Key]*alteration
@@ -127,11 +130,11 @@ type zone struct {
 	// served are the kinds of name at which the plugin was seen to store an ownership record.
 	served map[nameKind]bool
 	// skipped are the ownership records that the plugin accepted and did not store, by name.
-	skipped map[string]skip
+	skipped map[string]omission
 	// listedTypes are the types beyond addresses and TXT that the plugin was seen to store.
 	listedTypes map[string]bool
 	// unlisted are the sets of such types that the plugin accepted and does not list, by name and type.
-	unlisted map[endpoint.Key]skip
+	unlisted map[endpoint.Key]omission
 	// quoted are the wanted TXT sets whose values the user wrote in quotes.
 	quoted map[endpoint.Key]bool
 	// unadjustable has the names that the plugin could not adjust.
@@ -141,18 +144,19 @@ type zone struct {
 	// crowded are the names with several sets, until the plugin is known to spare a set's siblings.
 	crowded        map[string]bool
 	sparesSiblings bool
-	// size is that of the last listing.
+	// size is the number of endpoints in the last listing.
 	size int
 }
 
 func newZone(api *jsonapi.Client, info provider.ZoneInfo) *zone {
 	return &zone{
 		api: api, info: info, alterations: map[endpoint.Key]*alteration{}, spellings: spellings{},
-		served: map[nameKind]bool{}, skipped: map[string]skip{}, unadjustable: map[string]adjustFailure{},
-		listedTypes: map[string]bool{}, unlisted: map[endpoint.Key]skip{}, quoted: map[endpoint.Key]bool{},
+		served: map[nameKind]bool{}, skipped: map[string]omission{}, unadjustable: map[string]adjustFailure{},
+		listedTypes: map[string]bool{}, unlisted: map[endpoint.Key]omission{}, quoted: map[endpoint.Key]bool{},
 	}
 }
 
+// Info implements [provider.Zone].
 func (z *zone) Info() provider.ZoneInfo { return z.info }
 
 // endpoints makes a call whose reply is an array of endpoints.

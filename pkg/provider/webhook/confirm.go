@@ -5,18 +5,16 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
-	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/jsonapi"
 )
 
-// nameKind is the names below a domain. Some plugins skip those with an asterisk or an underscore,
-// or store and do not list them, so these are kinds of their own.
+// nameKind stands for the names below one domain that a plugin is likely to treat alike. Some plugins
+// skip names with an asterisk or an underscore, or do not list them, so those are kinds of their own.
 type nameKind struct {
 	domain               string
 	asterisk, underscore bool
@@ -27,11 +25,14 @@ func kindOf(name string) nameKind {
 	return nameKind{domain: domain, asterisk: strings.Contains(name, "*"), underscore: strings.Contains(name, "_")}
 }
 
-// skip says when the plugin was seen to skip an ownership record.
-type skip struct {
+// omission is a set that the plugin accepted and then did not list.
+type omission struct {
 	err error
 	at  time.Time
 }
+
+// recent reports whether it is too soon to send the set again. It is false for the zero value.
+func (o omission) recent() bool { return time.Since(o.at) < retryRefusedAfter }
 
 // confirm checks that new ownership records were stored. A plugin silently skips a name outside its
 // zones, as the usual ownership name of an apex is, and the record that follows would have no
@@ -47,7 +48,7 @@ func (z *zone) confirm(ctx context.Context, names []string) error {
 		return nil
 	}
 	listsTXT := false
-	err := z.endpoints(ctx, jsonapi.Call{Method: http.MethodGet, Path: pathRecords}, func(e *endpoint.Endpoint) {
+	err := z.eachListed(ctx, func(e *endpoint.Endpoint) {
 		key := keyOf(e)
 		if key.Type != endpoint.RecordTypeTXT {
 			return
@@ -66,17 +67,18 @@ func (z *zone) confirm(ctx context.Context, names []string) error {
 	}
 
 	// Each is remembered, so that the search for the culprits of this batch costs the plugin nothing.
-	maps.DeleteFunc(z.skipped, func(_ string, old skip) bool { return time.Since(old.at) >= retryRefusedAfter })
+	maps.DeleteFunc(z.skipped, func(_ string, old omission) bool { return !old.recent() })
 	for name := range missing {
 		text := fmt.Sprintf("the plugin accepted the TXT record %s and does not list it", name)
 		if !listsTXT {
 			text += "; it lists no TXT record at all, and if it cannot store any, it needs --registry=noop"
 		}
-		z.skipped[name] = skip{err: errors.New(text), at: time.Now()}
+		z.skipped[name] = omission{err: errors.New(text), at: time.Now()}
 	}
 	return provider.Rejected(z.skipped[slices.Min(slices.Collect(maps.Keys(missing)))].err)
 }
 
+// serves reports whether the plugin has stored a name of the same kind, in the same domain or one above it.
 func (z *zone) serves(name string) bool {
 	for kind := kindOf(name); kind.domain != ""; {
 		if z.served[kind] {
@@ -102,7 +104,7 @@ func (z *zone) confirmTypes(ctx context.Context, created []*endpoint.Endpoint) e
 	if len(missing) == 0 {
 		return nil
 	}
-	err := z.endpoints(ctx, jsonapi.Call{Method: http.MethodGet, Path: pathRecords}, func(e *endpoint.Endpoint) {
+	err := z.eachListed(ctx, func(e *endpoint.Endpoint) {
 		if key := nameAndType(keyOf(e)); missing[key] {
 			delete(missing, key)
 			z.listedTypes[key.Type] = true
@@ -114,10 +116,10 @@ func (z *zone) confirmTypes(ctx context.Context, created []*endpoint.Endpoint) e
 	if len(missing) == 0 {
 		return nil
 	}
-	maps.DeleteFunc(z.unlisted, func(_ endpoint.Key, old skip) bool { return time.Since(old.at) >= retryRefusedAfter })
+	maps.DeleteFunc(z.unlisted, func(_ endpoint.Key, old omission) bool { return !old.recent() })
 	for key := range missing {
 		err = fmt.Errorf("the plugin accepted the %s record %s and does not list it; see whether it supports that type", key.Type, key.Name)
-		z.unlisted[key] = skip{err: err, at: time.Now()}
+		z.unlisted[key] = omission{err: err, at: time.Now()}
 	}
 	return provider.Rejected(err)
 }

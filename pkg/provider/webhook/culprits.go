@@ -46,8 +46,8 @@ func (z *zone) forgetFailures(asked, waiting []endpoint.Record) {
 	}
 }
 
-// acquit drops the failures that blame sets which the plugin has now adjusted.
-func (z *zone) acquit(sets []endpoint.Record) {
+// forgetCulprits drops the failures that blame sets which the plugin has now adjusted.
+func (z *zone) forgetCulprits(sets []endpoint.Record) {
 	for i := range sets {
 		if z.unadjustable[sets[i].Name].blames(&sets[i]) {
 			delete(z.unadjustable, sets[i].Name)
@@ -55,8 +55,8 @@ func (z *zone) acquit(sets []endpoint.Record) {
 	}
 }
 
-// culpritSearch splits a request that the plugin fails, within a bound on the requests. What is still
-// in doubt then is rejected too, and asked for first the next time.
+// culpritSearch splits a request that the plugin fails until it finds the sets that are the cause.
+// After maxAdjustFailures, the sets that are left are rejected too, and are sent first the next time.
 type culpritSearch struct {
 	zone     *zone
 	adjusted []endpoint.Record
@@ -76,7 +76,7 @@ func (s *culpritSearch) run(ctx context.Context, sets []endpoint.Record) error {
 	}
 	adjusted, err := s.zone.adjustSets(ctx, sets)
 	if err == nil {
-		s.zone.acquit(sets)
+		s.zone.forgetCulprits(sets)
 		s.adjusted = append(s.adjusted, adjusted...)
 		return nil
 	}
@@ -98,11 +98,12 @@ func (s *culpritSearch) run(ctx context.Context, sets []endpoint.Record) error {
 	return s.run(ctx, sets[len(sets)/2:])
 }
 
+// passThrough returns sets unadjusted, and notes the failure for Apply.
 func (s *culpritSearch) passThrough(sets []endpoint.Record, failedAlone bool) {
 	for _, set := range sets {
 		failure := s.zone.unadjustable[set.Name]
 		if !failedAlone && failure.blames(&set) {
-			continue // it was not asked for again, and its turn comes next time
+			continue // It was not sent again, so it keeps its turn for the next time.
 		}
 		failure.err = s.lastErr
 		failure.at = time.Now()

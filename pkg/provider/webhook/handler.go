@@ -39,7 +39,8 @@ type handler struct {
 	provider provider.Provider
 	// turn admits one request at a time to the provider, and guards what follows.
 	turn chan struct{}
-	// zones are those that the provider gave last. A known ID keeps its first value.
+	// zones are those that the provider gave last, the closest first. A zone whose ID is known is not
+	// replaced, since it may hold what it has learned.
 	zones []*servedZone
 }
 
@@ -67,14 +68,22 @@ func NewHandler(p provider.Provider, opts HandlerOptions) http.Handler {
 
 func (h *handler) serveList(w http.ResponseWriter, r *http.Request) {
 	var all []*endpoint.Endpoint
-	if h.work(w, r, func(ctx context.Context) (err error) { all, err = h.list(ctx); return err }) {
+	list := func(ctx context.Context) (err error) {
+		all, err = h.list(ctx)
+		return err
+	}
+	if h.work(w, r, list) {
 		reply(w, all)
 	}
 }
 
 func (h *handler) serveAdjust(w http.ResponseWriter, r *http.Request) {
 	var all []*endpoint.Endpoint
-	if decode(w, r, &all) && h.work(w, r, func(ctx context.Context) (err error) { all, err = h.adjust(ctx, all); return err }) {
+	adjust := func(ctx context.Context) (err error) {
+		all, err = h.adjust(ctx, all)
+		return err
+	}
+	if decode(w, r, &all) && h.work(w, r, adjust) {
 		reply(w, all)
 	}
 }
@@ -105,10 +114,10 @@ func decode[T any](w http.ResponseWriter, r *http.Request, into *T) bool {
 
 func reply[T any](w http.ResponseWriter, body T) {
 	w.Header().Set("Content-Type", mediaType)
-	_ = json.NewEncoder(w).Encode(body) // a client that has left cannot be told
+	_ = json.NewEncoder(w).Encode(body) // It fails only if the client has gone.
 }
 
-// work runs a task on fresh zones. If that fails it answers, and returns false.
+// work asks the provider for its zones, and runs a task. If either fails, it sends the error and returns false.
 func (h *handler) work(w http.ResponseWriter, r *http.Request, task func(context.Context) error) bool {
 	ctx, cancel := context.WithTimeout(r.Context(), requestTimeout)
 	defer cancel()
@@ -232,7 +241,7 @@ func (h *handler) adjust(ctx context.Context, asked []*endpoint.Endpoint) ([]*en
 	return adjusted, nil
 }
 
-// unit is what a set remains when it is normalized, which may change its type within the family.
+// unit identifies a set before and after it is normalized, which may change its type within the family.
 type unit struct {
 	name, setIdentifier string
 	family              endpoint.Family

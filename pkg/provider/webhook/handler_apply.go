@@ -99,8 +99,8 @@ func (h *handler) applyIn(ctx context.Context, z *servedZone, orders []order) er
 	return errors.Join(clashes, h.write(ctx, z, changes))
 }
 
-// read returns the present sets at the names of orders. The client's old records cannot serve as
-// those, since ExternalDNS makes up the ones of ownership records.
+// read returns the present sets at the names of orders. The old records in the request will not do,
+// since ExternalDNS rebuilds its ownership records instead of sending what it read.
 func (z *servedZone) read(ctx context.Context, orders []order) (map[endpoint.Key]*endpoint.Record, error) {
 	names, current := map[string]bool{}, map[endpoint.Key]*endpoint.Record{}
 	for _, o := range orders {
@@ -162,7 +162,8 @@ func (z *servedZone) planHost(host string, orders []order, current map[endpoint.
 	for _, o := range orders {
 		i := slices.Index(keys, o.key)
 		if i < 0 {
-			i, keys = len(keys), append(keys, o.key)
+			i = len(keys)
+			keys = append(keys, o.key)
 			change.Edits = append(change.Edits, endpoint.Edit{Old: current[o.key], New: current[o.key], Ownership: o.labels[ownedRecordLabel] != ""})
 		}
 		var err error
@@ -193,7 +194,7 @@ func rank(edit endpoint.Edit) int {
 }
 
 // carryOut returns what becomes of a set, which may be nil, under one order. Values that the order
-// does not name stay in a TXT set, and under a deletion.
+// does not name are kept if the set is a TXT set, or the order is a deletion.
 func (z *servedZone) carryOut(o order, set *endpoint.Record) (*endpoint.Record, error) {
 	var others []string
 	if set != nil {
@@ -220,7 +221,8 @@ func (z *servedZone) carryOut(o order, set *endpoint.Record) (*endpoint.Record, 
 		return next, nil
 	}
 	if o.old != nil && set != nil && len(set.Values) == 1 {
-		others = nil // the client means this value, though under an owner migration it names another
+		// While ExternalDNS migrates an owner ID, the old value in its update is not the stored one.
+		others = nil
 	}
 	for i, value := range next.Values {
 		next.Values[i] = spelling(set, value)

@@ -3,7 +3,6 @@ package webhook
 import (
 	"context"
 	"encoding/json"
-	"maps"
 	"net/http"
 	"slices"
 
@@ -12,36 +11,52 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/stored"
 )
 
+// List implements [provider.Zone].
 func (z *zone) List(ctx context.Context, add func(endpoint.Record)) (string, error) {
 	all := newListing(z.size)
-	if err := z.endpoints(ctx, jsonapi.Call{Method: http.MethodGet, Path: pathRecords}, all.add); err != nil {
+	if err := z.eachListed(ctx, all.add); err != nil {
 		return "", err
 	}
-	z.size, z.crowded = len(all.split), map[string]bool{}
-	maps.DeleteFunc(z.alterations, func(key endpoint.Key, _ *alteration) bool { return !all.has(key) })
-	all.drain(func(pieces []*endpoint.Endpoint) {
-		set := toRecord(pieces[0])
-		set.Properties = comparableProperties(set.Properties)
-		for _, piece := range pieces[1:] {
-			set.Values, set.TTL = append(set.Values, piece.Targets...), min(set.TTL, piece.RecordTTL)
+	z.size = all.size()
+	z.crowded = map[string]bool{}
+	standing := map[endpoint.Key]*alteration{}
+	all.drain(func(pieces []*endpoint.Endpoint, hasSibling bool) {
+		set := setOf(pieces)
+		if altered := z.alterations[set.Key()]; altered != nil && altered.undo(&set) {
+			standing[set.Key()] = altered
 		}
-		if len(pieces) > 1 || !spells(&set, pieces[0]) {
-			set.Values, set.Token = stored.Values(set.Type, set.Values), token(pieces)
-		}
-		if altered := z.alterations[set.Key()]; altered != nil && !altered.undo(&set) {
-			delete(z.alterations, set.Key())
-		}
-		if !z.sparesSiblings && all.hasSibling(set.Key()) {
+		if hasSibling && !z.sparesSiblings {
 			z.crowded[set.Name] = true
 		}
 		add(set)
 	})
+	z.alterations = standing
 	return "", nil
+}
+
+// eachListed calls visit with every endpoint that the plugin lists. visit must copy an endpoint to keep it.
+func (z *zone) eachListed(ctx context.Context, visit func(*endpoint.Endpoint)) error {
+	return z.endpoints(ctx, jsonapi.Call{Method: http.MethodGet, Path: pathRecords}, visit)
+}
+
+// setOf returns the record set that was listed as some endpoints.
+func setOf(pieces []*endpoint.Endpoint) endpoint.Record {
+	set := toRecord(pieces[0])
+	set.Properties = comparableProperties(set.Properties)
+	for _, piece := range pieces[1:] {
+		set.Values = append(set.Values, piece.Targets...)
+		set.TTL = min(set.TTL, piece.RecordTTL)
+	}
+	if len(pieces) > 1 || !spells(&set, pieces[0]) {
+		set.Values = stored.Values(set.Type, set.Values)
+		set.Token = token(pieces)
+	}
+	return set
 }
 
 // token keeps the endpoints of a set that [toEndpoint] would not give back exactly.
 func token(pieces []*endpoint.Endpoint) string {
-	text, _ := json.Marshal(pieces) // strings and numbers cannot fail
+	text, _ := json.Marshal(pieces) // Strings and numbers cannot fail to be encoded.
 	return string(text)
 }
 
@@ -54,13 +69,14 @@ func asRead(set *endpoint.Record) []*endpoint.Endpoint {
 	return pieces
 }
 
-// alteration makes up for a plugin that takes a TTL or a property and lists another, or none. The
-// first time, that may be someone's edit. After a second write to no avail, the set is shown as it
-// was written, so that it is not written for ever.
+// alteration deals with a plugin that accepts a TTL or a property and then lists another, or none.
+// The first time, that may be someone's edit. If a second write changes nothing, the set is from then
+// on listed as it was written, so that it is not written again on every pass.
 type alteration struct {
 	written *endpoint.Record
 	// listed is the set in the first listing after the write.
-	listed   *endpoint.Record
+	listed *endpoint.Record
+	// repeated is set once the same has been written a second time.
 	repeated bool
 }
 
@@ -77,7 +93,8 @@ func (z *zone) expect(edit endpoint.Edit) {
 	}
 }
 
-// undo amends a listed set. It reports whether the alteration still stands.
+// undo gives a listed set the TTL and properties that were written, if writing them again has not
+// helped. It reports whether the plugin still alters the set in the same way.
 func (a *alteration) undo(set *endpoint.Record) bool {
 	if !slices.Equal(set.Values, a.written.Values) || a.listed != nil && !a.listed.Equal(set) {
 		return false

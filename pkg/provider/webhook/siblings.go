@@ -2,32 +2,16 @@ package webhook
 
 import (
 	"context"
-	"net/http"
 	"slices"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
-	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/jsonapi"
 )
 
 // Some plugins, such as Unbound's, remove a whole name when they are asked to remove or update one
-// of its sets. Until a plugin has shown that it does not, such a write is checked and made good.
+// of its sets. Until a plugin has shown that it does not, such a write is checked, and the
+// other sets at the name (its siblings) are created again if they have gone.
 
-// hasSibling reports whether a set may share its name with another.
-func (l *listing) hasSibling(key endpoint.Key) bool {
-	// A set of a rarer type looks for all, so that the many others need not look for it.
-	types := []string{endpoint.RecordTypeA, endpoint.RecordTypeAAAA, endpoint.RecordTypeTXT}
-	if !isCommonType(key.Type) {
-		types = endpoint.RecordTypes()
-	}
-	for _, recordType := range types {
-		if recordType != key.Type && l.has(endpoint.Key{Name: key.Name, Type: recordType}) {
-			return true
-		}
-	}
-	return key.SetIdentifier != ""
-}
-
-// postSparing sends body, and brings back the sets that the plugin took along with others.
+// postSparing sends body, and creates again the siblings that the plugin removed by mistake.
 func (z *zone) postSparing(ctx context.Context, body changeSet) error {
 	if z.sparesSiblings || len(body.UpdateOld)+len(body.Delete) == 0 {
 		return z.post(ctx, body)
@@ -75,7 +59,7 @@ func (z *zone) postSparing(ctx context.Context, body changeSet) error {
 		}
 	}
 	if len(lost.Create) == 0 {
-		// One that deletes by name spares what it creates afterwards, so a new set proves nothing.
+		// Even a plugin that deletes whole names keeps what it creates afterwards, so a new set proves nothing.
 		for key := range siblings {
 			z.sparesSiblings = z.sparesSiblings || created[key] == nil
 		}
@@ -87,9 +71,10 @@ func (z *zone) postSparing(ctx context.Context, body changeSet) error {
 	return nil
 }
 
+// listAt lists the zone, and returns the endpoints at some names.
 func (z *zone) listAt(ctx context.Context, names map[string]bool) (map[endpoint.Key][]*endpoint.Endpoint, error) {
 	var found []*endpoint.Endpoint
-	err := z.endpoints(ctx, jsonapi.Call{Method: http.MethodGet, Path: pathRecords}, func(e *endpoint.Endpoint) {
+	err := z.eachListed(ctx, func(e *endpoint.Endpoint) {
 		if names[endpoint.FoldName(e.DNSName)] {
 			found = append(found, new(*e))
 		}
@@ -105,6 +90,7 @@ func byKey(all []*endpoint.Endpoint) map[endpoint.Key][]*endpoint.Endpoint {
 	return pieces
 }
 
+// joined returns one endpoint with the targets of all pieces.
 func joined(pieces []*endpoint.Endpoint) *endpoint.Endpoint {
 	whole := *pieces[0]
 	for _, piece := range pieces[1:] {
