@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/pace"
@@ -27,11 +28,11 @@ func readProblems(response *http.Response) []problem {
 
 func classify(response *http.Response, problems []problem) error {
 	status := response.StatusCode
-	text := fmt.Sprintf("HTTP %d", status)
+	parts := []string{fmt.Sprintf("HTTP %d", status)}
 	var codes []int
 	for len(problems) > 0 {
 		p := problems[0]
-		text += fmt.Sprintf(": %s (%d)", p.Message, p.Code)
+		parts = append(parts, fmt.Sprintf("%s (%d)", p.Message, p.Code))
 		codes = append(codes, p.Code)
 		problems = slices.Concat(p.Chain, problems[1:])
 	}
@@ -39,7 +40,7 @@ func classify(response *http.Response, problems []problem) error {
 		return slices.ContainsFunc(codes, func(code int) bool { return slices.Contains(wanted, code) })
 	}
 
-	err := errors.New(hideCredentials(response.Request, text))
+	err := errors.New(hideCredentials(response.Request, strings.Join(parts, ": ")))
 	switch {
 	case status == http.StatusTooManyRequests:
 		return provider.Throttled(err, pace.RetryAfter(response.Header))

@@ -110,7 +110,7 @@ func TestBadRecordsAreRejected(t *testing.T) {
 		"NOTZONE":        {Name: "www.example.org", Type: "A", Values: addresses[:1]},
 		"both CNAME and": set("a-good", "CNAME", "lb.example.net"),
 		"do not fit":     set("huge", "TXT", `"a"`, endpoint.QuoteTXT(strings.Repeat("x", 65200))),
-		"that type":    set("six", "A", "2001:db8::1"),
+		"that type":      set("six", "A", "2001:db8::1"),
 		"not a DNS name": set(strings.Repeat("x", 64), "A", "192.0.2.1"),
 		"have 2 values":  set("two", "CNAME", "a.example.net", "b.example.net"),
 	} {
