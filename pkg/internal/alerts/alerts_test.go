@@ -318,3 +318,30 @@ func TestNewRefusesAnAddressThatIsNoURL(t *testing.T) {
 	_, err := New(Options{URL: ":9090"})
 	require.ErrorContains(t, err, "must be a URL")
 }
+
+func TestAnEventThatOvertookAnotherIsPostedAgainAfterIt(t *testing.T) {
+	ready := time.Date(2000, 1, 1, 0, 3, 0, 0, time.UTC)
+	for _, c := range []struct {
+		first, second controller.Outcome
+		want          []string
+	}{
+		{controller.OutcomeProblem, controller.OutcomeCleared, []string{"Recovered", "NameTaken", "Recovered"}},
+		{controller.OutcomeCleared, controller.OutcomeProblem, []string{"NameTaken", "Recovered", "NameTaken"}},
+	} {
+		onBench(t, func(e event.Event) int {
+			if e.Reason == c.want[1] && time.Now().Before(ready) {
+				return http.StatusServiceUnavailable
+			}
+			return http.StatusAccepted
+		}, func(t *testing.T, b *bench) {
+			b.Report(conflict(c.first))
+			b.Report(conflict(c.second))
+			require.Equal(t, c.want[:1], reasons(b.after(2*time.Second)), "the Alerts that work do not wait")
+			events := b.after(time.Hour)
+			require.Equal(t, c.want, reasons(events))
+			token := events[0].InvolvedObject.MetadataKey(event.TokenKey)
+			assert.NotEqual(t, events[0].Metadata[token], events[2].Metadata[token], "the event server would take it for a repeat")
+			assert.Zero(t, b.Dropped())
+		})
+	}
+}
