@@ -23,7 +23,7 @@ func (c *Controller) watchAlerts() {
 	})
 }
 
-// alertChanged puts an Alert in force without waiting for a worker.
+// alertChanged applies a change to an Alert at once, without waiting for a worker.
 func (c *Controller) alertChanged(before, after *v1.Alert) {
 	switch {
 	case after == nil:
@@ -38,7 +38,7 @@ func providerKey(a *v1.Alert) string { return a.Namespace + "/" + a.Spec.Provide
 func (c *Controller) checkAlert(ctx context.Context, a *v1.Alert) checkResult {
 	rule := c.rules.Get(cluster.Key(a))
 	if rule == nil || rule.Alert.UID != a.UID || rule.Alert.Generation != a.Generation {
-		return checkResult{} // the cache is ahead of alertChanged, which queues the Alert again
+		return checkResult{} // alertChanged has not seen this version yet. The Alert is queued again when it does.
 	}
 	switch {
 	case a.Spec.Suspend:
@@ -46,7 +46,7 @@ func (c *Controller) checkAlert(ctx context.Context, a *v1.Alert) checkResult {
 	case rule.Broken != nil:
 		return stalled(v1.ReasonInvalidRegexp, rule.Broken)
 	}
-	// The watches start now, so that an object that is deleted before its first event is known.
+	// The watches on labels start now. If they waited for the first event, its object might already be deleted.
 	var unwatched error
 	denied := rule.Foreign
 	for _, source := range rule.Sources {
@@ -71,7 +71,8 @@ func (c *Controller) checkAlert(ctx context.Context, a *v1.Alert) checkResult {
 	return found
 }
 
-// isClusterScoped serves only the status. An Alert may name a kind that the cluster does not have.
+// isClusterScoped is used only for the status. It ignores errors, because an Alert may name a kind
+// that the cluster does not have.
 func (c *Controller) isClusterScoped(ctx context.Context, source v1.Reference) bool {
 	kind, err := c.client.Kinds.Find(ctx, source.APIVersion, source.Kind)
 	return err == nil && !kind.Namespaced

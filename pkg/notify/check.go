@@ -11,10 +11,10 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/notify/internal/cluster"
 )
 
-// checkResult is what a check found, and when to look again. Without a reason it leaves the status alone.
+// checkResult is what a check found, and when to check again. With an empty reason, the status is not written.
 type checkResult struct {
 	reason, message string
-	// stalled says that only a new spec can help, and retry that time alone may.
+	// stalled means that only a change to the spec can fix the problem. retry means that it may go away by itself.
 	stalled, retry bool
 	recheckAfter   time.Duration
 	webhookPath    string
@@ -36,7 +36,7 @@ func failing(reason string, err error) checkResult {
 	return checkResult{reason: reason, message: err.Error(), retry: true}
 }
 
-// apply returns the status that follows from c. Conditions that keep their state keep their time.
+// apply returns the status that follows from c. A condition's lastTransitionTime changes only with its state.
 func (c checkResult) apply(status v1.ReceiverStatus, object metav1.Object) v1.ReceiverStatus {
 	status.ObservedGeneration = object.GetGeneration()
 	status.LastHandledReconcileAt = requestedAt(object)

@@ -19,10 +19,11 @@ type delivery struct {
 	controller *Controller
 	alert      *v1.Alert
 	message    sink.Message
-	repeat     recent.Key
+	// repeat is the key under which the event counts as already sent to this Alert.
+	repeat recent.Key
 }
 
-// Send looks the Provider up anew, so that fixing it saves what is queued.
+// Send looks the Provider up for each attempt, so that queued notifications go out once it is fixed.
 func (d *delivery) Send(ctx context.Context) error {
 	c := d.controller
 	provider := c.providers.get(providerKey(d.alert))
@@ -40,7 +41,7 @@ func (d *delivery) Send(ctx context.Context) error {
 		_, err = c.identify(preparing, provider, &config)
 	}
 	if err != nil {
-		c.providers.queue.AddAfter(cluster.Key(provider), time.Second) // so that its status tells
+		c.providers.queue.AddAfter(cluster.Key(provider), time.Second) // Its status should show the error.
 		return err
 	}
 	return target.sender.Send(ctx, &config, &d.message)
@@ -63,18 +64,18 @@ func (d *delivery) Done(err error) {
 		log().Debug("Delivered a notification")
 		return
 	}
-	c.repeats.Forget(d.repeat) // it reached nobody, so the next one is news
+	c.repeats.Forget(d.repeat) // Nobody got this event, so the same one again is not a repeat.
 	c.metrics.failed.Inc()
 	log().WithError(err).Error("Gave up on a notification")
-	d.warn("NotificationDispatchFailed", "was given up", err)
+	d.warn("NotificationDispatchFailed", "could not be delivered", err)
 }
 
-func (d *delivery) warn(reason, fate string, err error) {
+func (d *delivery) warn(reason, outcome string, err error) {
 	d.controller.warnings.Warn("Alert", d.alert, reason,
-		fmt.Sprintf("A notification to the Provider %q %s: %v", d.alert.Spec.ProviderRef.Name, fate, err))
+		fmt.Sprintf("A notification to the Provider %q %s: %v", d.alert.Spec.ProviderRef.Name, outcome, err))
 }
 
-// size is about the memory that the delivery holds.
+// size estimates the bytes of memory that the delivery holds.
 func (d *delivery) size() int {
 	const perEntry = 48
 	size := 1024 + len(d.message.Message)

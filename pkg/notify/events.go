@@ -22,10 +22,10 @@ import (
 )
 
 const (
-	// maxWord bounds each of an event's fields that name something.
-	maxWord = 512
-	// labelTime leaves a sender that waits five seconds the time to hear a 503.
-	labelTime = 3 * time.Second
+	// maxNameLength is the most bytes in each field of an event that names something.
+	maxNameLength = 512
+	// lookupTimeout bounds the lookups for one event. A sender that waits five seconds then still gets the 503.
+	lookupTimeout = 3 * time.Second
 )
 
 // routeEvent is the event server, which takes events at any path.
@@ -39,7 +39,7 @@ func (c *Controller) serveEvent(ctx context.Context, r request) reply {
 	if err != nil {
 		return reply{http.StatusBadRequest, err.Error()}
 	}
-	ctx, cancel := context.WithTimeout(ctx, labelTime)
+	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
 	defer cancel()
 	if err := c.fillNamespace(ctx, &e.InvolvedObject); err != nil {
 		c.log.WithError(err).WithField("object", e.InvolvedObject.String()).Warn("Could not look up an object's kind")
@@ -56,29 +56,32 @@ func (c *Controller) serveEvent(ctx context.Context, r request) reply {
 	}
 
 	key := c.repeatKey(e)
-	news := len(rules) == 0 && missed == nil && c.repeats.Add(key)
+	isNew := false
+	if len(rules) == 0 && missed == nil {
+		isNew = c.repeats.Add(key)
+	}
 	for _, rule := range rules {
 		repeat, err := c.enqueue(e, key, rule)
-		news = news || !repeat
+		isNew = isNew || !repeat
 		missed = cmp.Or(missed, err)
 	}
 	switch {
 	case missed != nil:
 		return reply{http.StatusServiceUnavailable, "not every Alert got the event, so send it again: " + missed.Error()}
-	case !news:
+	case !isNew:
 		return reply{http.StatusTooManyRequests, "the event is a repeat"}
 	}
 	return reply{code: http.StatusAccepted}
 }
 
 // fillNamespace puts an object that names no namespace into the default one, unless its kind has
-// none. The events of a Node are not for whoever may write Alerts in the default namespace.
+// none. Otherwise anyone who may write Alerts in the default namespace could read the events of Nodes.
 func (c *Controller) fillNamespace(ctx context.Context, object *event.Object) error {
 	if object.Namespace != "" {
 		return nil
 	}
 	kind, err := c.client.Kinds.Find(ctx, object.APIVersion, object.Kind)
-	if err != nil && !cluster.Lasting(err) {
+	if err != nil && !cluster.IsPermanent(err) {
 		return err
 	}
 	if err != nil || kind.Namespaced {
@@ -87,8 +90,8 @@ func (c *Controller) fillNamespace(ctx context.Context, object *event.Object) er
 	return nil
 }
 
-// enqueue judges repeats for each Alert apart. So a full queue holds up no other Provider, and the
-// sender's retry reaches only the Alerts that were missed.
+// enqueue queues an event for one Alert, unless that Alert already has it. Repeats are tracked for each
+// Alert, so a full queue blocks no other Provider, and a sender's retry reaches only the Alerts that it missed.
 func (c *Controller) enqueue(e *event.Event, key recent.Key, rule *alert.Rule) (repeat bool, err error) {
 	provider := providerKey(rule.Alert)
 	if p := c.providers.get(provider); p != nil && p.Spec.Suspend {
@@ -106,12 +109,12 @@ func (c *Controller) enqueue(e *event.Event, key recent.Key, rule *alert.Rule) (
 	size := d.size()
 	repeat, err = c.repeats.Once(d.repeat, func() error { return c.outbox.Put(provider, subject, size, d) })
 	if err != nil {
-		d.warn("NotificationRefused", "was left with its sender", err)
+		d.warn("NotificationRefused", "was not queued, and its sender was asked to retry", err)
 	}
 	return repeat, err
 }
 
-// repeatKey is the same for events that differ only in their time or in lesser metadata.
+// repeatKey is the same for events that differ only in their time, or in metadata other than the revisions and the token.
 func (c *Controller) repeatKey(e *event.Event) recent.Key {
 	o := e.InvolvedObject
 	key := c.repeats.Key(0, o.Kind, o.Namespace, o.Name, o.UID, string(e.Severity), e.Reason, e.Message,
@@ -131,11 +134,11 @@ func decodeEvent(body []byte) (*event.Event, error) {
 	if o.Kind == "" || o.Name == "" {
 		return nil, errors.New("involvedObject needs a kind and a name")
 	}
-	for _, word := range []string{
+	for _, name := range []string{
 		o.Kind, o.Namespace, o.Name, o.UID, o.APIVersion, o.ResourceVersion, o.FieldPath, e.Reason, e.ReportingController, e.ReportingInstance,
 	} {
-		if len(word) > maxWord {
-			return nil, fmt.Errorf("reason, reportingController, reportingInstance and the fields of involvedObject hold at most %d bytes each", maxWord)
+		if len(name) > maxNameLength {
+			return nil, fmt.Errorf("reason, reportingController, reportingInstance and the fields of involvedObject may have at most %d bytes each", maxNameLength)
 		}
 	}
 	if e.Timestamp.IsZero() {

@@ -65,7 +65,7 @@ func TestAFailedDeliveryIsToldAndIsNoRepeat(t *testing.T) {
 	w.await("alert/all", v1.ReasonSucceeded)
 	w.inbox.Refuse.Store(http.StatusBadRequest)
 	assert.Equal(t, http.StatusAccepted, w.emit("web", "down"))
-	assert.Equal(t, `A notification to the Provider "out" was given up: the answer was 400 Bad Request`, w.warning("NotificationDispatchFailed"))
+	assert.Equal(t, `A notification to the Provider "out" could not be delivered: the answer was 400 Bad Request`, w.warning("NotificationDispatchFailed"))
 
 	w.inbox.Refuse.Store(0)
 	assert.Equal(t, http.StatusAccepted, w.emit("web", "down"))

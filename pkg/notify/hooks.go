@@ -13,27 +13,28 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/notify/internal/hook"
 )
 
-// What one Receiver takes of requests that have passed its check.
+// The limits of one Receiver. They apply only to requests that have passed its signature or token check.
 const (
 	webhookRate     = 10
 	webhookBurst    = 100
 	webhooksAtATime = 32
 )
 
-// webhook is a Receiver in service. It does not change once it is among the [hooks].
+// webhook is a Receiver that is being served. It is not modified after it has been added to [hooks].
 type webhook struct {
 	receiver *v1.Receiver
 	// token and path are empty if the Secret has none.
 	token, path string
 	// open is false while requests are to get 503.
-	open    bool
+	open bool
+	// filter is spec.resourceFilter, and filters has that of each entry of spec.resources. Any may be nil.
 	filter  *hook.Filter
-	filters []*hook.Filter // of each entry
+	filters []*hook.Filter
 
 	*limits
 }
 
-// limits are what one Receiver may use. They outlast changes to its spec.
+// limits bound what one Receiver may use. A change to its spec does not reset them.
 type limits struct {
 	limiter   *rate.Limiter
 	running   *semaphore.Weighted
@@ -73,8 +74,8 @@ func (w *webhook) filtered() bool {
 type hooks struct {
 	mu    sync.RWMutex
 	byKey map[string]*webhook
-	// byPath goes by a digest, so that the time of a look-up says nothing about a path. Several
-	// Receivers can have one path, since token, name and namespace are joined with nothing between.
+	// byPath is keyed by a hash of the path, so that the duration of a lookup reveals nothing about it.
+	// Several Receivers can have one path, because token, name and namespace are joined without a separator.
 	byPath map[[sha256.Size]byte][]*webhook
 }
 
@@ -113,7 +114,8 @@ func (h *hooks) of(key string) *webhook {
 	return h.byKey[key]
 }
 
-// at returns the webhook at a path, or nil. Of several it is the oldest, so that none can be taken over.
+// at returns the webhook at a path, or nil. If several have the path, the oldest Receiver gets it, so
+// that a new one cannot take it over.
 func (h *hooks) at(path string) *webhook {
 	h.mu.RLock()
 	defer h.mu.RUnlock()
@@ -126,7 +128,7 @@ func (h *hooks) at(path string) *webhook {
 	})
 }
 
-// cover reports whether each of the Receivers has been looked at.
-func (h *hooks) cover(keys []string) bool {
+// hasAll reports whether each of these Receivers has been checked at least once.
+func (h *hooks) hasAll(keys []string) bool {
 	return !slices.ContainsFunc(keys, func(key string) bool { return h.of(key) == nil })
 }

@@ -8,12 +8,12 @@ import (
 )
 
 const (
-	// serverMemory is what the requests of one server may hold at a time, and receiverMemory the part
-	// of that which one Receiver's may.
+	// serverMemory is the most that all requests to one server may hold at a time. Of that, the
+	// requests to one Receiver may hold receiverMemory.
 	serverMemory   = 32 << 20
 	receiverMemory = 20 << 20
-	// A request that needs more than smallRequest leaves the last quarter of a budget to those that
-	// do not. So ordinary requests get through while large ones are refused.
+	// The last quarter of a budget is reserved for requests of up to smallRequest, so that ordinary
+	// requests still get through while large ones are refused.
 	smallRequest = 256 << 10
 	// requestOverhead stands for a request's connection and headers.
 	requestOverhead = 32 << 10
@@ -79,7 +79,7 @@ func (r *reservation) grow(n int) error {
 	return nil
 }
 
-// growToDecode takes what decoding this JSON will need, which can be a hundred times its length.
+// growToDecode reserves the memory that decoding this JSON will need, which can be a hundred times its length.
 // Punctuation inside strings is counted too, which errs on the safe side.
 func (r *reservation) growToDecode(text []byte) error {
 	count := func(mark string) int { return bytes.Count(text, []byte(mark)) }

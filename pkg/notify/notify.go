@@ -29,11 +29,11 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/notify/internal/recent"
 )
 
-// drainTime fits in the 30 seconds that a Pod gets by default, with the servers' stop before it and
-// the last Events after it.
+// drainTime is how long queued notifications are still delivered at shutdown. A Pod gets 30 seconds by
+// default, in which the servers must also stop and the last Events must be written.
 const drainTime = 20 * time.Second
 
-// Controller runs once.
+// Controller serves events and webhooks. [Controller.Run] may be called only once.
 type Controller struct {
 	options Options
 	log     logrus.FieldLogger
@@ -52,14 +52,15 @@ type Controller struct {
 	targets targets
 	hooks   hooks
 	outbox  *outbox.Outbox
-	// Events and webhooks are remembered apart, so that a flood of one cannot push out the other.
+	// repeats has recent events, and replays has recent webhooks. They are separate sets, so that a
+	// flood of one cannot evict the other.
 	repeats, replays *recent.Set
 
 	// filtering bounds the CEL filters that run at a time, and so their memory.
 	filtering *semaphore.Weighted
 
 	ready atomic.Bool
-	// background runs a function until the last delivery is done.
+	// background starts a goroutine whose context ends only after the last delivery.
 	background func(func(context.Context))
 }
 
@@ -138,7 +139,8 @@ func (c *Controller) Run(ctx context.Context, events, receiver net.Listener) err
 	return err
 }
 
-// startBackground sets up c.background. What that runs outlives ctx, since draining needs the caches.
+// startBackground sets up c.background. Its goroutines outlive ctx, because the deliveries at shutdown
+// still need the watches.
 func (c *Controller) startBackground(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	var running sync.WaitGroup
@@ -172,7 +174,8 @@ func (c *Controller) start(ctx context.Context) error {
 		c.background(c.receivers.work)
 	}
 	c.background(c.followLease)
-	if err := await(ctx, func() bool { return c.hooks.cover(c.receivers.watch.Keys()) }); err != nil {
+	receiversChecked := func(context.Context) (bool, error) { return c.hooks.hasAll(c.receivers.watch.Keys()), nil }
+	if err := wait.PollUntilContextCancel(ctx, 20*time.Millisecond, true, receiversChecked); err != nil {
 		return err
 	}
 	c.ready.Store(true)
@@ -180,15 +183,14 @@ func (c *Controller) start(ctx context.Context) error {
 	return nil
 }
 
-func await(ctx context.Context, done func() bool) error {
-	return wait.PollUntilContextCancel(ctx, 20*time.Millisecond, true, func(context.Context) (bool, error) { return done(), nil })
-}
-
 func (c *Controller) leading() bool { return c.options.Lease == nil || c.options.Lease.Leading() }
 
-// followLease has a new leader catch up on the statuses that nobody wrote.
+// followLease checks all resources again when this replica becomes the leader, since their statuses may be stale.
 func (c *Controller) followLease(ctx context.Context) {
-	for c.options.Lease != nil {
+	if c.options.Lease == nil {
+		return
+	}
+	for {
 		select {
 		case <-ctx.Done():
 			return

@@ -24,15 +24,16 @@ type Options struct {
 	// Concurrent is the number of workers for each kind of resource, at least one. It does not
 	// bound deliveries.
 	Concurrent int
-	// RateLimitInterval is how long an event or a signed webhook counts as a repeat. With zero none does.
+	// RateLimitInterval is how long an event or a signed webhook counts as a repeat. Zero turns that off.
 	RateLimitInterval time.Duration
 
 	// CacheSecrets keeps all Secrets in memory, in place of reading one when it is needed.
 	CacheSecrets bool
-	// DisableSecretWatch leaves a change to a Secret with [v1.WatchLabel] to be found like any other.
+	// DisableSecretWatch turns off the watch on Secrets with [v1.WatchLabel]. A change to one is then
+	// noticed at the next interval, as for any other Secret.
 	DisableSecretWatch bool
 
-	// EventsTLS and ReceiverTLS, if set, are what that server alone speaks.
+	// EventsTLS and ReceiverTLS, if set, make that server accept only TLS.
 	EventsTLS, ReceiverTLS *tls.Config
 	// Identity, if set, gives Providers their bearer tokens.
 	Identity Identity
@@ -67,6 +68,6 @@ type Identity interface {
 type Lease interface {
 	// Leading reports whether this replica may write now.
 	Leading() bool
-	// Changed gets a value when that may have changed.
+	// Changed receives a value whenever the result of Leading may have changed.
 	Changed() <-chan struct{}
 }

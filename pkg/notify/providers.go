@@ -10,8 +10,8 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/notify/internal/sink"
 )
 
-// identityInterval is the time between checks of a Provider that has an identity. It bounds how long
-// a refusal that another replica met stays out of the status.
+// identityInterval is the time between checks of a Provider that has an identity. Only the leader
+// writes statuses, so this is how late a status can be when another replica is refused a token.
 const identityInterval = time.Minute
 
 func (c *Controller) watchProviders() {
@@ -39,7 +39,7 @@ func (c *Controller) providerChanged(before, after *v1.Provider) {
 	}
 }
 
-// checkProvider does all that a delivery does, short of calling the service.
+// checkProvider prepares everything that a delivery needs, but does not call the service.
 func (c *Controller) checkProvider(ctx context.Context, p *v1.Provider) checkResult {
 	switch {
 	case !c.leading():
@@ -47,8 +47,8 @@ func (c *Controller) checkProvider(ctx context.Context, p *v1.Provider) checkRes
 	case p.Spec.Suspend:
 		return suspended()
 	}
-	var secrets sink.Secrets
-	if err := c.readSecrets(ctx, p, &secrets); err != nil {
+	secrets, err := c.readSecrets(ctx, p)
+	if err != nil {
 		return failing(v1.ReasonSecretUnavailable, err)
 	}
 	config, err := sink.Configure(p, secrets)
@@ -67,15 +67,15 @@ func (c *Controller) checkProvider(ctx context.Context, p *v1.Provider) checkRes
 	return found
 }
 
-func (c *Controller) readSecrets(ctx context.Context, p *v1.Provider, into *sink.Secrets) (err error) {
-	if into.Main, err = c.secrets.Get(ctx, p.Namespace, p.Spec.SecretRef); err != nil {
-		return err
+func (c *Controller) readSecrets(ctx context.Context, p *v1.Provider) (secrets sink.Secrets, err error) {
+	if secrets.Main, err = c.secrets.Get(ctx, p.Namespace, p.Spec.SecretRef); err != nil {
+		return secrets, err
 	}
-	if into.Cert, err = c.secrets.Get(ctx, p.Namespace, p.Spec.CertSecretRef); err != nil {
-		return err
+	if secrets.Cert, err = c.secrets.Get(ctx, p.Namespace, p.Spec.CertSecretRef); err != nil {
+		return secrets, err
 	}
-	into.Proxy, err = c.secrets.Get(ctx, p.Namespace, p.Spec.ProxySecretRef)
-	return err
+	secrets.Proxy, err = c.secrets.Get(ctx, p.Namespace, p.Spec.ProxySecretRef)
+	return secrets, err
 }
 
 // identify adds the Provider's bearer token to config, and reports whether it has one.

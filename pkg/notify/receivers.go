@@ -23,13 +23,13 @@ func (c *Controller) watchReceivers() {
 	})
 }
 
-// checkReceiver also puts the Receiver in service on this replica.
+// checkReceiver also starts or stops serving the Receiver, so it runs on every replica.
 func (c *Controller) checkReceiver(ctx context.Context, r *v1.Receiver) checkResult {
 	key := cluster.Key(r)
 	w := &webhook{receiver: r}
 	token, err := c.readToken(ctx, r)
 	if old := c.hooks.of(key); err != nil && !tokenIsGone(err) && old != nil && old.token != "" {
-		return checkResult{retry: true} // a passing fault must not turn the path into a 404
+		return checkResult{retry: true} // A temporary error must not turn the path into a 404.
 	}
 	if err != nil {
 		c.hooks.set(key, w)
@@ -58,7 +58,7 @@ func (c *Controller) checkReceiver(ctx context.Context, r *v1.Receiver) checkRes
 	return found
 }
 
-// checkResources finds an entry that would fail. The others are served all the same.
+// checkResources reports the first entry that would fail. The other entries are still served.
 func (c *Controller) checkResources(ctx context.Context, r *v1.Receiver) checkResult {
 	for i, entry := range r.Spec.Resources {
 		at := func(err error) error { return fmt.Errorf("spec.resources[%d]: %w", i, err) }
@@ -96,4 +96,4 @@ func (c *Controller) readToken(ctx context.Context, r *v1.Receiver) (string, err
 
 var errNoToken = errors.New("the key token is missing or empty")
 
-func tokenIsGone(err error) bool { return errors.Is(err, errNoToken) || cluster.Lasting(err) }
+func tokenIsGone(err error) bool { return errors.Is(err, errNoToken) || cluster.IsPermanent(err) }

@@ -2,6 +2,7 @@ package notify
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"time"
 
@@ -21,13 +22,14 @@ const defaultInterval = 10 * time.Minute
 type kind[T cluster.Object] struct {
 	resource string
 	empty    func() T
-	// status returns an object's status in the widest of the three forms.
+	// status returns an object's status as a Receiver's, which has all the fields of the other two.
 	status func(T) v1.ReceiverStatus
 	// uses returns what an object depends on in its namespace. Entries may be nil.
 	uses func(T) []*v1.LocalReference
 	// changed, if set, sees every change at once, before the object is queued.
 	changed func(before, after T)
-	// check judges an object, and gone follows its deletion. They never overlap for one key.
+	// check works out an object's status, and gone, if set, is called after its deletion. They never
+	// run at the same time for one key.
 	check func(context.Context, T) checkResult
 	gone  func(key string)
 }
@@ -127,14 +129,15 @@ func (r *reconciler[T]) reconcile(ctx context.Context, key string) (retry bool) 
 	if found.recheckAfter > 0 {
 		r.queue.AddAfter(key, found.recheckAfter)
 	}
-	if err := r.publish(ctx, object, found); err != nil && ctx.Err() == nil && !apierrors.IsNotFound(err) {
+	if err := r.writeStatus(ctx, object, found); err != nil && ctx.Err() == nil && !apierrors.IsNotFound(err) {
 		r.log(key).WithError(err).Warn("Could not write the status")
 		return true
 	}
 	return found.retry
 }
 
-func (r *reconciler[T]) publish(ctx context.Context, object T, found checkResult) error {
+// writeStatus does nothing on a standby, or if the status is already right.
+func (r *reconciler[T]) writeStatus(ctx context.Context, object T, found checkResult) error {
 	key := cluster.Key(object)
 	present := r.status(object)
 	if !r.controller.leading() {
@@ -162,7 +165,7 @@ func (r *reconciler[T]) publish(ctx context.Context, object T, found checkResult
 }
 
 func (r *reconciler[T]) log(key string) *logrus.Entry {
-	return r.controller.log.WithField(r.resource[:len(r.resource)-1], key)
+	return r.controller.log.WithField(strings.TrimSuffix(r.resource, "s"), key)
 }
 
 // intervalOf returns the time between checks that a spec asks for.

@@ -23,7 +23,7 @@ const (
 	maxHeader   = 16 << 10
 	headerTime  = 5 * time.Second
 	requestTime = 10 * time.Second
-	// stopTime is what requests in flight get at shutdown.
+	// stopTime is how long requests in progress may take at shutdown.
 	stopTime = 5 * time.Second
 )
 
@@ -42,7 +42,7 @@ type request struct {
 
 // route is where a request goes. It is found from the path alone, before any of the body is read.
 type route struct {
-	// refusal is the answer if there is no handle.
+	// refusal is the reply if handle is nil.
 	refusal reply
 	handle  func(context.Context, request) reply
 	// share, if set, bounds the route's part of the server's memory.
@@ -57,7 +57,7 @@ func (c *Controller) serve(ctx context.Context, name string, listener net.Listen
 	if secure != nil {
 		listener = tls.NewListener(listener, secure)
 	}
-	// A request is seen through even if its sender hangs up, as GitHub does after ten seconds.
+	// A request is completed even if its sender hangs up, as GitHub does after ten seconds.
 	requests, abort := context.WithCancel(context.WithoutCancel(ctx))
 	defer abort()
 	memory := &budget{size: serverMemory}
@@ -163,7 +163,7 @@ func (r reply) write(w http.ResponseWriter) {
 	}
 }
 
-// debugWriter takes net/http's complaints about connections, such as a refused TLS handshake.
+// debugWriter logs net/http's messages about connections, such as a failed TLS handshake, at the debug level.
 type debugWriter struct{ log logrus.FieldLogger }
 
 func (w debugWriter) Write(line []byte) (int, error) {

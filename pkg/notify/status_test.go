@@ -42,7 +42,7 @@ func TestConditions(t *testing.T) {
 		{"Receiver", withKey + `, resourceFilter: "1 +", ` + onWeb, v1.ReasonInvalidCELExpression, "spec.resourceFilter", true},
 		{"Receiver", withKey + `, resources: [{kind: Ingress, name: a, filter: "1"}]`, v1.ReasonInvalidCELExpression, "must be a bool", true},
 		{"Receiver", withKey + `, resources: [{kind: Ingress, name: "*", matchLabels: {a: "b,c"}}]`, v1.ReasonInvalidLabels, "spec.resources[0]", true},
-		{"Receiver", withKey + `, resources: [{kind: Node, name: a}]`, v1.ReasonAccessDenied, "objects that are in none", true},
+		{"Receiver", withKey + `, resources: [{kind: Node, name: a}]`, v1.ReasonAccessDenied, "cluster-scoped objects", true},
 		{"Receiver", withKey + `, resources: [{kind: Deployment, apiVersion: batch/v1, name: a}]`, v1.ReasonKindUnavailable, "no kind Deployment", false},
 	} {
 		w.apply(fmt.Sprintf("%s case%d spec: {%s}", c.kind, i, c.spec))

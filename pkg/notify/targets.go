@@ -15,8 +15,8 @@ import (
 const (
 	// configLife is how long the deliveries of a burst share one reading of a Provider's Secrets.
 	configLife = time.Second
-	// secretPatience is how long they wait for the next reading before they make do with the last.
-	secretPatience = 5 * time.Second
+	// secretTimeout is how long they wait for a new reading before they use the previous one.
+	secretTimeout = 5 * time.Second
 )
 
 // target is what the deliveries to one Provider share.
@@ -26,29 +26,28 @@ type target struct {
 	mu         sync.Mutex
 	config     *sink.Config
 	generation int64
-	read       time.Time
+	readAt     time.Time
 }
 
-// configure goes on with the last configuration while the API server is away, which is when alerts
-// are needed most.
+// configure returns the Provider's configuration. While the API server is unreachable it returns the
+// previous one, because that is when alerts are needed most.
 func (t *target) configure(ctx context.Context, c *Controller, provider *v1.Provider) (sink.Config, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	known := t.config != nil && t.generation == provider.Generation
-	if known && time.Since(t.read) < configLife {
+	if known && time.Since(t.readAt) < configLife {
 		return *t.config, nil
 	}
 	if known {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, secretPatience)
+		ctx, cancel = context.WithTimeout(ctx, secretTimeout)
 		defer cancel()
 	}
-	var secrets sink.Secrets
-	err := c.readSecrets(ctx, provider, &secrets)
+	secrets, err := c.readSecrets(ctx, provider)
 	switch {
 	case err == nil:
 		t.config, err = sink.Configure(provider, secrets)
-	case known && !cluster.Lasting(err):
+	case known && !cluster.IsPermanent(err):
 		err = nil
 	}
 	if err != nil {
@@ -56,7 +55,7 @@ func (t *target) configure(ctx context.Context, c *Controller, provider *v1.Prov
 		return sink.Config{}, err
 	}
 	t.generation = provider.Generation
-	t.read = time.Now()
+	t.readAt = time.Now()
 	return *t.config, nil
 }
 

@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	// touchTime bounds the work for one webhook.
-	touchTime = 5 * time.Minute
+	// webhookTimeout bounds the work for one webhook.
+	webhookTimeout = 5 * time.Minute
 	// concurrentFilters is how many Receivers can be running a filter at a time.
 	concurrentFilters = 4
 )
@@ -43,13 +43,13 @@ func (c *Controller) serveWebhook(ctx context.Context, w *webhook, r request) re
 		c.warnings.Warn("Receiver", w.receiver, "WebhookRefused", "A webhook was refused: "+err.Error())
 		return reply{http.StatusBadRequest, err.Error()}
 	}
-	// Only now are the limits drawn on, so that a stranger cannot use them up.
+	// The limits apply after the check, so that someone without the token cannot use them up.
 	if !w.limiter.Allow() || !w.running.TryAcquire(1) {
 		return reply{http.StatusTooManyRequests, "too many requests for this Receiver"}
 	}
 	defer w.running.Release(1)
 
-	ctx, cancel := context.WithTimeout(ctx, touchTime)
+	ctx, cancel := context.WithTimeout(ctx, webhookTimeout)
 	defer cancel()
 	// A token that was changed or withdrawn stops working now, and not at the next check.
 	switch token, err := c.readToken(ctx, w.receiver); {
@@ -67,7 +67,8 @@ func (c *Controller) serveWebhook(ctx context.Context, w *webhook, r request) re
 	return c.actOnce(ctx, w, request)
 }
 
-// actOnce refuses a replay. A request that failed may come again, as may any after the spec has changed.
+// actOnce refuses a replayed request. The same body is accepted again if it failed the first time,
+// or if the Receiver's spec has changed.
 func (c *Controller) actOnce(ctx context.Context, w *webhook, request hook.Request) reply {
 	if !request.Unique(w.receiver.Spec.Type) {
 		return c.act(ctx, w, request)
@@ -93,7 +94,7 @@ func (c *Controller) act(ctx context.Context, w *webhook, request hook.Request) 
 	}
 	touched, err := c.touch(ctx, w, payload)
 	if err != nil {
-		// The cause is for the Receiver's owner: it can tell of objects that the sender may not see.
+		// Only the Receiver's owner gets the cause, because it can name objects that the sender may not see.
 		c.warnings.Warn("Receiver", w.receiver, "WebhookFailed", err.Error())
 		return reply{http.StatusInternalServerError, "some resources failed; the Receiver's Events say why"}
 	}
@@ -101,7 +102,7 @@ func (c *Controller) act(ctx context.Context, w *webhook, request hook.Request) 
 	return reply{code: http.StatusOK}
 }
 
-// touch goes through every entry, whichever fail.
+// touch annotates the objects of every entry, even if some entries fail.
 func (c *Controller) touch(ctx context.Context, w *webhook, payload hook.Payload) (touched int, _ error) {
 	now := time.Now()
 	var failures []error

@@ -1,5 +1,5 @@
 // Package alerts posts the controller's reports to the event server of `hostmaster notify`, or to
-// Flux's. It sums up a bulk change, and never holds up a write.
+// Flux's. It summarizes bulk changes, and never delays a write to DNS.
 package alerts
 
 import (
@@ -21,10 +21,10 @@ import (
 )
 
 const (
-	// drainTime is how long what is waiting may delay the end.
+	// drainTime is how long unsent events may delay the shutdown.
 	drainTime = 5 * time.Second
 	// reminder is how often a standing problem is posted again. The event server keeps what it has
-	// accepted only in memory, so its crash can lose an error for good otherwise.
+	// accepted only in memory, so without a reminder its crash could lose an error for good.
 	reminder = 4 * time.Hour
 )
 
@@ -52,16 +52,17 @@ type Poster struct {
 
 	// The rest belongs to Run.
 	outbox []*entry
-	// downUntil puts off every entry while the server cannot be reached.
+	// downUntil is when to try again after the server could not be reached.
 	downUntil time.Time
-	failing   bool
+	// failing is set once a failure has been logged, and until the outbox is empty again.
+	failing bool
 }
 
 // New checks opts. The poster sends nothing before [Poster.Run].
 func New(opts Options) (*Poster, error) {
 	opts.URL = strings.TrimSpace(opts.URL)
 	if u, err := url.Parse(opts.URL); err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" {
-		return nil, errors.New("it must be a URL such as http://hostmaster-notify:9090") // it may hold a password
+		return nil, errors.New("it must be a URL such as http://hostmaster-notify:9090") // The URL is not quoted, as it may hold a password.
 	}
 	return &Poster{opts: opts, wake: make(chan struct{}, 1), client: &http.Client{
 		Timeout:       postTimeout,
@@ -73,7 +74,7 @@ func New(opts Options) (*Poster, error) {
 // Dropped counts the events that were given up.
 func (p *Poster) Dropped() uint64 { return p.dropped.Load() }
 
-// Report takes note of a report, if it is news about an object. It never blocks.
+// Report collects a report, if it tells of a change or a problem of an object. It never blocks.
 func (p *Poster) Report(report controller.Report) {
 	if report.DryRun || report.Standby || report.Problem.Expected || report.Outcome == controller.OutcomeOwnership {
 		return
@@ -100,7 +101,8 @@ func (p *Poster) Report(report controller.Report) {
 	}
 }
 
-// Run posts until ctx ends, and then briefly what is left. standing returns the problems that stand.
+// Run posts events until ctx ends, and then for up to drainTime those that are left. standing returns
+// the current problems.
 func (p *Poster) Run(ctx context.Context, standing func() []controller.Report) {
 	reminders := time.NewTicker(reminder)
 	defer reminders.Stop()
@@ -131,14 +133,14 @@ func (p *Poster) Run(ctx context.Context, standing func() []controller.Report) {
 }
 
 // collect moves what is due, or all, into the outbox. It reports whether anything still waits.
-// While the outbox is full, reports go on being summed up.
+// While the outbox is full, reports stay in the collectors and are summarized.
 func (p *Poster) collect(all bool) (waiting bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	now := time.Now()
 	due := func(c *collector) bool { return all || c.due(now) && len(p.outbox) < maxOutbox }
 	var ready []event.Event
-	// Changes go first, since good news that comes after an error would resolve its incident.
+	// Changes go first, because an info event that arrives after an error resolves that error's incident.
 	if due(&p.changes) || p.changes.beforeProblem && due(&p.problems) {
 		ready = p.changes.flush(now)
 	}

@@ -18,29 +18,29 @@ const (
 	// Reports are gathered until none has come for quietTime, or for gatherTime in all.
 	quietTime  = time.Second
 	gatherTime = 10 * time.Second
-	// A collector may send a burst of events, and then one for each eventInterval. After more it waits for
-	// longer, up to maxWait, so that a slow bulk change is summed up too.
+	// A collector may send burst events at once, and then one per eventInterval. If it has sent more, it
+	// waits for up to maxWait, so that a slow bulk change is summarized too.
 	burst         = 20
 	eventInterval = 5 * time.Second
 	maxWait       = 5 * time.Minute
 
-	// examples is how many reports of one group are told one by one, or quoted in its summary.
+	// examples is how many reports of one group are sent one by one, or quoted in its summary.
 	examples = 5
 	// maxNames bounds the objects that a summary lists, and maxLine each report's text.
 	maxNames = 10_000
 	maxLine  = 2000
 )
 
-// collector gathers reports, in groups that an Alert cannot tell apart but by name.
+// collector gathers reports in groups. The reports of a group have the same kind, namespace and reason.
 type collector struct {
 	groups      map[groupKey]*group
 	reports     int
 	first, last time.Time
 	// singles are the resources whose reports may go out one by one.
 	singles map[string]bool
-	// beforeProblem says that a later problem of one of those waits, so this collector must be sent first.
+	// beforeProblem means that one of those has since had a problem, so this collector must be sent first.
 	beforeProblem bool
-	// spentUntil is when the events that were sent would have ended, at one for each eventInterval.
+	// spentUntil is the rate limit. Each event that is sent moves it on by eventInterval.
 	spentUntil time.Time
 }
 
@@ -50,7 +50,7 @@ type group struct {
 	// first are the events of the first few reports.
 	first []numbered
 	names map[string]bool
-	// reports counts them all, and last is the number in the collector of the latest.
+	// reports counts all of them, and last is the position of the latest among the collector's reports.
 	reports, last int
 }
 
@@ -95,7 +95,7 @@ func reason(report *controller.Report) string {
 	return strings.ToUpper(string(report.Outcome[:1])) + string(report.Outcome[1:])
 }
 
-// newEvent has the report's message and never the problem's detail, since a tenant's Alert gets it.
+// newEvent uses the report's message and never the problem's detail, because a tenant's Alert gets the event.
 func newEvent(report *controller.Report, object event.Object, now time.Time) event.Event {
 	e := event.Event{
 		InvolvedObject: object, Severity: event.Info, Timestamp: now.UTC(), Reason: reason(report), ReportingController: "hostmaster",

@@ -26,9 +26,9 @@ const (
 )
 
 const (
-	// patience is how long an expected problem, such as a new Ingress without an address, goes untold.
-	patience = 30 * time.Second
-	// reminder is within the hour for which an API server keeps an Event.
+	// expectedDelay is how long an expected problem, such as a new Ingress without an address, must last to get an Event.
+	expectedDelay = 30 * time.Second
+	// reminder is how often the Event of a lasting problem is repeated. An API server keeps Events for an hour.
 	reminder = 45 * time.Minute
 )
 
@@ -57,7 +57,7 @@ type Recorder struct {
 	writer *writer.Writer
 
 	mu sync.Mutex
-	// held are the expected problems that may yet pass before they are told.
+	// held are the Events of expected problems. They are dropped if the problem ends within expectedDelay.
 	held map[topic]*writer.Event
 }
 
@@ -113,15 +113,15 @@ func (r *Recorder) recordProblem(report *controller.Report) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	about := topic{report.Resource, report.Name, report.ZoneID}
-	_, untold := r.held[about]
+	_, wasHeld := r.held[about]
 	delete(r.held, about)
 
 	e := newEvent(report, string(report.Problem.Reason), "Publish")
 	switch {
 	case e == nil:
 	case report.Outcome == controller.OutcomeCleared:
-		// An object without a UID is gone, and needs no good news.
-		if !untold && report.UID != "" {
+		// A report without a UID is about a deleted object, which needs no Event.
+		if !wasHeld && report.UID != "" {
 			e.Reason = "Recovered"
 			r.writer.Write(e)
 		}
@@ -143,7 +143,7 @@ func newEvent(report *controller.Report, reason, action string) *writer.Event {
 	return &writer.Event{Object: object, Reason: reason, Action: action, Note: report.Message(), At: time.Now()}
 }
 
-// release queues the held problems that have stood for so long.
+// release queues the held Events that have at least this age.
 func (r *Recorder) release(age time.Duration) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -155,8 +155,8 @@ func (r *Recorder) release(age time.Duration) {
 	}
 }
 
-// Run sends Events until ctx ends, and then briefly what is left. standing returns the problems that
-// stand, which are told again before their Events expire.
+// Run sends Events until ctx ends, and then for a few seconds those that are left. standing returns the
+// current problems, whose Events are repeated before they expire.
 func (r *Recorder) Run(ctx context.Context, standing func() []controller.Report) {
 	// The writer stops only after the last held problem was handed to it.
 	writing, stopWriting := context.WithCancel(context.WithoutCancel(ctx))
@@ -165,14 +165,14 @@ func (r *Recorder) Run(ctx context.Context, standing func() []controller.Report)
 	defer running.Wait()
 	defer stopWriting()
 
-	releases := time.NewTicker(patience / 3)
+	releases := time.NewTicker(expectedDelay / 3)
 	defer releases.Stop()
 	reminders := time.NewTicker(reminder)
 	defer reminders.Stop()
 	for {
 		select {
 		case <-releases.C:
-			r.release(patience)
+			r.release(expectedDelay)
 		case <-reminders.C:
 			for _, report := range standing() {
 				r.Report(report)

@@ -89,12 +89,12 @@ func report(namespace string, outcome controller.Outcome, expected bool) control
 func TestAnExpectedProblemIsToldOnlyIfItLasts(t *testing.T) {
 	onBench(t, nil, func(t *testing.T, b *bench) {
 		b.Report(report("shop", controller.OutcomeProblem, true))
-		time.Sleep(patience / 2)
+		time.Sleep(expectedDelay / 2)
 		b.Report(report("shop", controller.OutcomeCleared, true))
-		require.Empty(t, b.after(2*patience))
+		require.Empty(t, b.after(2*expectedDelay))
 
 		b.Report(report("shop", controller.OutcomeProblem, true))
-		time.Sleep(2 * patience)
+		time.Sleep(2 * expectedDelay)
 		b.Report(report("shop", controller.OutcomeCleared, true))
 		assert.Equal(t, []string{"Normal NoAddress", "Normal Recovered"}, b.after(time.Second))
 	})

@@ -34,8 +34,8 @@ func ObjectOf(report *controller.Report) (object corev1.ObjectReference, ok bool
 	}, true
 }
 
-// usualType is for an object that has no claim, such as one that was deleted before the start. Only
-// its ownership record names it. It returns nil for what is no Kubernetes object.
+// usualType guesses the type of an object that is known only from its ownership record, such as one that
+// was deleted before the start. It returns nil if the resource is not a Kubernetes object.
 func usualType(kind string) *endpoint.ObjectType {
 	switch strings.ToLower(kind) {
 	case "file":

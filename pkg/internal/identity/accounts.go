@@ -27,7 +27,7 @@ type accounts struct {
 	mu sync.Mutex
 	// apiAudiences are those that the API server itself accepts, as it last said.
 	apiAudiences []string
-	learnt       time.Time
+	readAt       time.Time
 }
 
 func newAccounts(config *rest.Config) (*accounts, error) {
@@ -55,22 +55,24 @@ func (a *accounts) token(ctx context.Context, account *corev1.ServiceAccount, au
 	return issued.Status.Token, issued.Status.ExpirationTimestamp.Time, nil
 }
 
-// checkAudience keeps the author of a Provider from getting a token that opens the API server. The
+// checkAudience keeps the author of a Provider from getting a token that the API server accepts. The
 // server names its own audiences only in answer to a request that has none; that token is dropped.
 func (a *accounts) checkAudience(ctx context.Context, account *corev1.ServiceAccount, audience string) error {
 	a.mu.Lock()
-	reserved, fresh := a.apiAudiences, time.Since(a.learnt) < tokenLife
+	reserved, fresh := a.apiAudiences, time.Since(a.readAt) < tokenLife
 	a.mu.Unlock()
 	if !fresh {
 		issued, err := a.request(ctx, account)
 		if err != nil {
 			return err
 		}
-		if reserved = issued.Spec.Audiences; len(reserved) == 0 {
+		reserved = issued.Spec.Audiences
+		if len(reserved) == 0 {
 			return errors.New("the API server does not say which audiences it accepts")
 		}
 		a.mu.Lock()
-		a.apiAudiences, a.learnt = reserved, time.Now()
+		a.apiAudiences = reserved
+		a.readAt = time.Now()
 		a.mu.Unlock()
 	}
 	if slices.Contains(reserved, audience) {

@@ -29,7 +29,7 @@ type entry struct {
 	until time.Time
 }
 
-// cache holds at most one token for each Provider, by the Provider's UID. So none can pass to
+// cache holds at most one token for each Provider, by the Provider's UID. So a token can never pass to
 // another namespace, or to a new Provider of the same name.
 type cache struct {
 	duration time.Duration
@@ -50,7 +50,7 @@ func newCache(size int, duration time.Duration) *cache {
 func (c *cache) get(ctx context.Context, provider types.UID, wanted purpose, issue issueFunc) (string, error) {
 	e, isNew := c.find(provider, wanted)
 	if isNew {
-		// Others may come to wait for it, so it does not end with the caller that began it.
+		// Other callers may wait for the same request, so it does not end with this caller's context.
 		go c.fill(context.WithoutCancel(ctx), provider, e, issue)
 	}
 	select {
@@ -86,6 +86,7 @@ func (c *cache) fill(ctx context.Context, provider types.UID, e *entry, issue is
 	defer close(e.done)
 	var expiry time.Time
 	e.token, expiry, e.err = issue(ctx)
+	// A token is replaced after four fifths of its life.
 	e.until = time.Now().Add(min(time.Until(expiry)/5*4, c.duration))
 
 	c.mu.Lock()

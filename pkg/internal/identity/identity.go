@@ -66,7 +66,7 @@ func (i *Issuer) Token(ctx context.Context, provider *v1.Provider, audience stri
 }
 
 func (i *Issuer) token(ctx context.Context, provider *v1.Provider, name, audience string) (string, error) {
-	// It is read every time, so that deleting it, making it anew or changing its issuer counts at once.
+	// It is read every time, so that deleting it, creating it again or changing its issuer takes effect at once.
 	account, err := i.accounts.get(ctx, provider.Namespace, name)
 	if err != nil {
 		return "", err

@@ -11,7 +11,9 @@ import (
 // would link in, and register at each start, the types of every group.
 func NewClient(config *rest.Config, version schema.GroupVersion, scheme *runtime.Scheme) (rest.Interface, error) {
 	config = rest.CopyConfig(config)
-	if config.APIPath, config.GroupVersion = "/apis", &version; version.Group == "" {
+	config.GroupVersion = &version
+	config.APIPath = "/apis"
+	if version.Group == "" {
 		config.APIPath = "/api"
 	}
 	config.NegotiatedSerializer = serializer.NewCodecFactory(scheme).WithoutConversion()

@@ -33,7 +33,7 @@ type Options struct {
 	UserAgent string
 }
 
-// Cluster is the way to one API server.
+// Cluster says how to reach one API server.
 type Cluster struct {
 	// Config asks for protobuf. The dynamic client changes that to JSON by itself.
 	Config *rest.Config
@@ -45,7 +45,8 @@ type Cluster struct {
 // Load reads the configuration. It sends no request.
 func Load(options Options) (*Cluster, error) {
 	rules := clientcmd.NewDefaultClientConfigLoadingRules()
-	rules.ExplicitPath, rules.MigrationRules = options.Kubeconfig, nil
+	rules.ExplicitPath = options.Kubeconfig
+	rules.MigrationRules = nil // They would copy files in the home directory.
 	overrides := &clientcmd.ConfigOverrides{CurrentContext: options.Context}
 	overrides.ClusterInfo.Server = options.Server
 	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides)
@@ -62,7 +63,9 @@ func Load(options Options) (*Cluster, error) {
 		return nil, fmt.Errorf("reading the kubeconfig: %w", err)
 	}
 
-	config.QPS, config.Burst, config.UserAgent = options.QPS, options.Burst, options.UserAgent
+	config.QPS = options.QPS
+	config.Burst = options.Burst
+	config.UserAgent = options.UserAgent
 	config.ContentType = runtime.ContentTypeProtobuf
 	config.AcceptContentTypes = runtime.ContentTypeProtobuf + "," + runtime.ContentTypeJSON
 	if options.Timeout > 0 {
@@ -94,7 +97,7 @@ type deadline struct {
 }
 
 func (d deadline) RoundTrip(request *http.Request) (*http.Response, error) {
-	// An informer bounds the silence of these itself, so that they can finish on a slow link.
+	// An informer ends a watch or a listing only when no data arrives, so that it can finish on a slow link.
 	query := request.URL.Query()
 	if query.Get("watch") == "true" || query.Has("limit") {
 		return d.next.RoundTrip(request)

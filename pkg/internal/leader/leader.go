@@ -47,7 +47,7 @@ type Elector struct {
 // New checks the options. It sends no request.
 func New(config *rest.Config, options Options, log logrus.FieldLogger) (*Elector, error) {
 	if options.LeaseDuration <= options.RenewDeadline || options.RenewDeadline <= options.RetryPeriod || options.RetryPeriod <= 0 {
-		return nil, fmt.Errorf("the lease duration (%s) must exceed the renew deadline (%s), that the retry period (%s), and that zero",
+		return nil, fmt.Errorf("the lease duration (%s) must exceed the renew deadline (%s), which must exceed the retry period (%s), which must be above zero",
 			options.LeaseDuration, options.RenewDeadline, options.RetryPeriod)
 	}
 	host, err := os.Hostname()
@@ -68,8 +68,8 @@ func New(config *rest.Config, options Options, log logrus.FieldLogger) (*Elector
 // Run campaigns until ctx ends, and again whenever the Lease is lost. End ctx only after the last
 // write, since the Lease may then be handed over.
 //
-// It fails if its first try is refused, which is a mistake in the set-up. A later refusal may pass,
-// as when an API server has just started.
+// It fails if its first try is refused, since that means a mistake in the setup. Later refusals are
+// retried, because an API server that has just started can refuse requests for a moment.
 func (e *Elector) Run(ctx context.Context) error {
 	defer e.resign(context.WithoutCancel(ctx))
 	for first := true; ; first = false {
@@ -134,8 +134,8 @@ func (e *Elector) Until() time.Time { return ptr.Deref(e.until.Load(), time.Time
 // Leading reports whether a write may start now.
 func (e *Elector) Leading() bool { return time.Now().Before(e.Until()) }
 
-// Changed gets a value when leadership is gained, lost, or renewed after a lapse. It serves one
-// receiver, and values that were not yet received merge.
+// Changed gets a value when leadership is gained, lost, or renewed after a lapse. Only one
+// goroutine may receive from it. Several changes can arrive as one value.
 func (e *Elector) Changed() <-chan struct{} { return e.changed }
 
 func (e *Elector) set(until time.Time) {

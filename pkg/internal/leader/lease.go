@@ -20,7 +20,7 @@ type lease struct {
 	client   rest.Interface
 	options  Options
 	identity string
-	// written is set once a write was sent, which may have counted even if its reply was lost.
+	// written is set once a write was sent, which may have succeeded even if its reply was lost.
 	written bool
 
 	// Another replica's hold expires by our own clock, counted from when we first saw its latest
@@ -45,9 +45,11 @@ func (l *lease) take(ctx context.Context) (held bool, err error) {
 	}
 	spec := &current.Spec
 	holder := ptr.Deref(spec.HolderIdentity, "")
-	// A Lease that someone deleted leaves its holder the time that it had.
+	// If someone deletes the Lease, its last holder still has it until the known expiry.
 	if current.ResourceVersion != "" && current.ResourceVersion != l.version {
-		l.holder, l.version, l.expires = holder, current.ResourceVersion, time.Time{}
+		l.holder = holder
+		l.version = current.ResourceVersion
+		l.expires = time.Time{}
 		if holder != "" && holder != l.identity {
 			l.expires = time.Now().Add(time.Duration(ptr.Deref(spec.LeaseDurationSeconds, 0)) * time.Second)
 		}
@@ -58,11 +60,13 @@ func (l *lease) take(ctx context.Context) (held bool, err error) {
 
 	now := metav1.NowMicro()
 	if holder != l.identity {
-		spec.HolderIdentity, spec.AcquireTime = &l.identity, &now
+		spec.HolderIdentity = &l.identity
+		spec.AcquireTime = &now
 		spec.LeaseTransitions = new(ptr.Deref(spec.LeaseTransitions, -1) + 1)
 	}
+	spec.RenewTime = &now
 	// Rounding down could let a standby in before the renew deadline.
-	spec.RenewTime, spec.LeaseDurationSeconds = &now, new(int32(math.Ceil(l.options.LeaseDuration.Seconds())))
+	spec.LeaseDurationSeconds = new(int32(math.Ceil(l.options.LeaseDuration.Seconds())))
 	err = l.put(ctx, current)
 	if holder != l.identity && (apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err)) {
 		return false, nil // another candidate was quicker
@@ -76,7 +80,8 @@ func (l *lease) release(ctx context.Context) error {
 	if err != nil || ptr.Deref(current.Spec.HolderIdentity, "") != l.identity {
 		return err
 	}
-	current.Spec.HolderIdentity, current.Spec.LeaseDurationSeconds = new(""), new(int32(1))
+	current.Spec.HolderIdentity = new("")
+	current.Spec.LeaseDurationSeconds = new(int32(1))
 	return l.put(ctx, current)
 }
 

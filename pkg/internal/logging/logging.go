@@ -35,8 +35,8 @@ func RouteKlog(log logrus.FieldLogger) {
 // Secrets.
 const maxVerbosity = 4
 
-// sink is a [logr.LogSink]. client-go retries what it reports, so its errors are our warnings, and
-// its information is detail.
+// sink is a [logr.LogSink]. client-go retries what it reports, so its errors are logged as warnings,
+// and its other messages at the debug and trace levels.
 type sink struct{ log logrus.FieldLogger }
 
 func (sink) Init(logr.RuntimeInfo) {}

@@ -26,7 +26,7 @@ type gauges struct {
 	owner string
 }
 
-// Describe says nothing, which makes the collector one whose series may come and go.
+// Describe sends no descriptions. That makes this an unchecked collector, whose series may come and go.
 func (gauges) Describe(chan<- *prometheus.Desc) {}
 
 // scrape is where one collection goes.
@@ -47,11 +47,11 @@ func (g gauges) Collect(out chan<- prometheus.Metric) {
 	names(stats.Published, "published")
 	names(stats.Pending, "pending")
 	names(stats.Blocked, "blocked")
-	problems := s.family("hostmaster_problems", "Problems that stand.", "reason")
+	problems := s.family("hostmaster_problems", "Current problems.", "reason")
 	for reason, n := range stats.Problems {
 		problems(n, string(reason))
 	}
-	s.family("hostmaster_held_deletions", "Names that are kept because too many would go at once.")(stats.HeldDeletions)
+	s.family("hostmaster_held_deletions", "Names that are not deleted because too many would be deleted at once.")(stats.HeldDeletions)
 	zones := s.family("hostmaster_zones", "Zones in use.", "state")
 	zones(stats.Zones-stats.FailingZones, "ok")
 	zones(stats.FailingZones, "failing")
@@ -73,10 +73,10 @@ func (g gauges) Collect(out chan<- prometheus.Metric) {
 		leader(0)
 	}
 
-	s.family("external_dns_controller_consecutive_soft_errors", "The longest present run of failed attempts.")(stats.Failures)
+	s.family("external_dns_controller_consecutive_soft_errors", "The longest current series of failed attempts.")(stats.Failures)
 	out <- prometheus.MustNewConstMetric(prometheus.NewDesc("external_dns_controller_no_op_runs_total", "Checks for drift that found none.", nil, nil),
 		prometheus.CounterValue, float64(stats.IdleChecks))
-	const wanted, stored = "Record sets that objects ask for.", "Record sets in the zones, TXT apart."
+	const wanted, stored = "Record sets that objects ask for.", "Record sets in the zones, not counting TXT."
 	s.family("external_dns_source_endpoints_total", wanted)(s.byType("external_dns_source_records", wanted, stats.Wanted))
 	s.family("external_dns_registry_endpoints_total", stored)(s.byType("external_dns_registry_records", stored, stats.Stored))
 	s.byType("external_dns_controller_verified_records", "Record sets that are both asked for and in a zone.", stats.Verified)

@@ -55,7 +55,7 @@ func New(registry prometheus.Registerer, opts Options) *Metrics {
 		publication: auto.NewHistogram(prometheus.HistogramOpts{
 			Name: "hostmaster_publication_seconds", Help: "Time from seeing an object change to the write of its name.", Buckets: seconds,
 		}),
-		changes: counters("hostmaster_changes_total", "Record sets written, ownership records apart.", "action"),
+		changes: counters("hostmaster_changes_total", "Record sets written, not counting ownership records.", "action"),
 		calls:   counters("hostmaster_provider_calls_total", "Calls of the provider.", "operation"),
 		errors:  counters("hostmaster_provider_errors_total", "Calls of the provider that failed.", "operation", "kind"),
 		callTime: auto.NewHistogramVec(prometheus.HistogramOpts{
@@ -104,7 +104,7 @@ func (m *Metrics) Report(report controller.Report) {
 	if report.DryRun {
 		return
 	}
-	// A removal waits for the deletion delay on purpose.
+	// Removals are not timed, because they wait for the deletion delay on purpose.
 	if report.Outcome == controller.OutcomePublished && report.Latency > 0 {
 		m.publication.Observe(report.Latency.Seconds())
 	}

@@ -39,7 +39,7 @@ func ParseMatcher(flag string, values []string) (Matcher, error) {
 	for _, value := range values {
 		items := endpoint.SplitList(value)
 		if len(items) == 0 {
-			// To take it for no flag at all would turn an unset variable into plain text.
+			// If this counted as no flag, an unset shell variable would silently turn TLS off.
 			return Matcher{}, fmt.Errorf("%s is empty: give a SPIFFE ID, or leave the flag out", flag)
 		}
 		for _, item := range items {

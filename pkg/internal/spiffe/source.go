@@ -30,7 +30,7 @@ const (
 	// retryPause is short, because an SVID may have little life left when the Workload API comes back.
 	retryPause = time.Second
 	// startGrace is how long after its start a process waits for the Workload API to answer at all.
-	// One that has little to do would otherwise be done before its SVID came.
+	// A short run would otherwise end before its SVID arrived.
 	startGrace = 3 * time.Second
 )
 
@@ -39,16 +39,18 @@ const (
 type Source struct {
 	address string
 	log     logrus.FieldLogger
+	// first is closed by arrived, when the first SVID has come.
 	first   chan struct{}
 	arrived func()
 	// starting ends with the Workload API's first answer, good or bad, or after startGrace.
+	// answered ends it.
 	starting context.Context
 	answered func()
 
 	mu      sync.Mutex
 	current *workloadapi.X509Context
-	// trouble is the Workload API's last error, and nil while it answers.
-	trouble error
+	// lastErr is the Workload API's last error, and nil while it answers.
+	lastErr error
 }
 
 // NewSource checks the address, which is the value of [SocketVariable]. Nothing happens before Run.
@@ -70,6 +72,7 @@ func NewSource(address string, log logrus.FieldLogger) (*Source, error) {
 
 // Run follows the Workload API, through every outage, until ctx ends.
 func (s *Source) Run(outer context.Context) error {
+	// When outer ends, the first answer is still awaited, since the last events need an SVID to be sent.
 	ctx, stop := context.WithCancel(context.WithoutCancel(outer))
 	defer stop()
 	defer context.AfterFunc(outer, func() {
@@ -78,14 +81,14 @@ func (s *Source) Run(outer context.Context) error {
 	})()
 	reconnect := backoff.DefaultConfig
 	reconnect.MaxDelay = retryPause
-	client, err := workloadapi.New(ctx, workloadapi.WithAddr(s.address), workloadapi.WithBackoffStrategy(steady{}),
+	client, err := workloadapi.New(ctx, workloadapi.WithAddr(s.address), workloadapi.WithBackoffStrategy(fixedBackoff{}),
 		workloadapi.WithDialOptions(grpc.WithNoProxy(), grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: 10 * time.Second})))
 	if err != nil {
 		return fmt.Errorf("%s=%s: %w", SocketVariable, s.address, err)
 	}
 	defer client.Close()
 	for {
-		_ = client.WatchX509Context(ctx, watcher{s, ctx}) // it has told the watcher why it gave up
+		_ = client.WatchX509Context(ctx, watcher{s, ctx}) // The watcher has already been given the error.
 		select {
 		case <-ctx.Done():
 			return nil
@@ -94,11 +97,12 @@ func (s *Source) Run(outer context.Context) error {
 	}
 }
 
-type steady struct{}
+// fixedBackoff always waits for retryPause.
+type fixedBackoff struct{}
 
-func (s steady) NewBackoff() workloadapi.Backoff { return s }
-func (steady) Next() time.Duration               { return retryPause }
-func (steady) Reset()                            {}
+func (s fixedBackoff) NewBackoff() workloadapi.Backoff { return s }
+func (fixedBackoff) Next() time.Duration               { return retryPause }
+func (fixedBackoff) Reset()                            {}
 
 type watcher struct {
 	*Source
@@ -108,10 +112,11 @@ type watcher struct {
 func (w watcher) OnX509ContextUpdate(update *workloadapi.X509Context) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.current == nil || w.trouble != nil {
+	if w.current == nil || w.lastErr != nil {
 		w.log.WithField("id", update.DefaultSVID().ID.String()).Info("Got an X.509-SVID from the Workload API")
 	}
-	w.current, w.trouble = update, nil
+	w.current = update
+	w.lastErr = nil
 	w.arrived()
 	w.answered()
 }
@@ -122,18 +127,19 @@ func (w watcher) OnX509ContextWatchError(err error) {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.trouble == nil || status.Code(err) != status.Code(w.trouble) {
+	if w.lastErr == nil || status.Code(err) != status.Code(w.lastErr) {
 		w.log.WithError(err).WithField("socket", w.address).Warn("The Workload API gives no X.509-SVID; trying again")
 	}
-	if w.trouble = err; status.Code(err) == codes.PermissionDenied {
-		w.current = nil // the identity was taken away
+	w.lastErr = err
+	if status.Code(err) == codes.PermissionDenied {
+		w.current = nil // The identity was revoked.
 	}
 	w.answered()
 }
 
 // Start calls Run in the background, and returns when there is an SVID or ctx has ended. It fails
-// after patience, and at once if the socket is a file that does not exist.
-func (s *Source) Start(ctx context.Context, patience time.Duration) error {
+// after timeout, and at once if the socket is a file that does not exist.
+func (s *Source) Start(ctx context.Context, timeout time.Duration) error {
 	if path, ok := strings.CutPrefix(s.address, "unix:"); ok {
 		if _, err := os.Stat(strings.TrimPrefix(path, "//")); err != nil {
 			return fmt.Errorf("%s=%s: %w", SocketVariable, s.address, err)
@@ -146,13 +152,14 @@ func (s *Source) Start(ctx context.Context, patience time.Duration) error {
 		return nil
 	case err := <-ended:
 		return err
-	case <-time.After(patience):
-		_, err := s.context()
+	case <-time.After(timeout):
+		_, err := s.valid()
 		return err
 	}
 }
 
-func (s *Source) context() (*workloadapi.X509Context, error) {
+// valid returns the current SVID and bundles, or why there are none.
+func (s *Source) valid() (*workloadapi.X509Context, error) {
 	<-s.starting.Done()
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -160,8 +167,8 @@ func (s *Source) context() (*workloadapi.X509Context, error) {
 		return s.current, nil
 	}
 	cause := "it has not answered"
-	if s.trouble != nil {
-		cause = status.Convert(s.trouble).Message()
+	if s.lastErr != nil {
+		cause = status.Convert(s.lastErr).Message()
 	} else if s.current != nil {
 		cause = "the last one has expired"
 	}
@@ -170,7 +177,7 @@ func (s *Source) context() (*workloadapi.X509Context, error) {
 
 // GetX509SVID implements [x509svid.Source].
 func (s *Source) GetX509SVID() (*x509svid.SVID, error) {
-	current, err := s.context()
+	current, err := s.valid()
 	if err != nil {
 		return nil, err
 	}
@@ -179,7 +186,7 @@ func (s *Source) GetX509SVID() (*x509svid.SVID, error) {
 
 // GetX509BundleForTrustDomain implements [x509bundle.Source].
 func (s *Source) GetX509BundleForTrustDomain(domain spiffeid.TrustDomain) (*x509bundle.Bundle, error) {
-	current, err := s.context()
+	current, err := s.valid()
 	if err != nil {
 		return nil, err
 	}

@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	// maxNote and maxInstance are the API server's bounds.
+	// maxNote and maxInstance are the API server's limits, in bytes.
 	maxNote     = 1024
 	maxInstance = 128
 	// maxStem leaves room in an Event's name for its serial number.
@@ -27,7 +27,7 @@ type Event struct {
 	// Reason and Action are each one word in CamelCase. Note is any text.
 	Reason, Action, Note string
 	Warning              bool
-	// Routine Events wait until there is no other.
+	// Routine Events are sent only when no others are waiting.
 	Routine bool
 	At      time.Time
 }
@@ -65,7 +65,7 @@ func stem(objectName string) string {
 	return start
 }
 
-// note makes text one line within the bound.
+// note turns text into one line of at most maxNote bytes.
 func note(text string) string {
 	if len(text) > maxNote {
 		text = text[:maxNote-len("...")] + "..."

@@ -15,13 +15,13 @@ import (
 )
 
 const (
-	// QueueLength bounds the Events that wait, and apart from them the routine ones.
+	// QueueLength is the size of each of the two queues: that of routine Events, and that of all others.
 	QueueLength = 10_000
-	// DrainTime is how long what is queued may delay the end.
+	// DrainTime is how long queued Events may delay the shutdown.
 	DrainTime = 5 * time.Second
 
 	sendTimeout = 30 * time.Second
-	// attempts, with a backoff that doubles from a second, outlast a restart of the API server.
+	// attempts is enough to outlast a restart of the API server, with a backoff that doubles from a second.
 	attempts = 7
 	// forbiddenFor is how long a namespace that forbids Events is left alone.
 	forbiddenFor = 5 * time.Minute
@@ -44,7 +44,7 @@ type Writer struct {
 
 	// The rest belongs to Run.
 
-	// serial makes names unique. It follows the clock, so that they are across restarts too.
+	// serial makes names unique. It follows the clock, so that they are unique across restarts too.
 	serial int64
 	// forbiddenUntil has the time until which each namespace is left alone.
 	forbiddenUntil                 map[string]time.Time
@@ -116,7 +116,7 @@ func (w *Writer) next(ctx context.Context) *Event {
 	}
 }
 
-// send returns false if the Event was lost, though there was a place for it.
+// send returns false if the Event was lost. One for a namespace that is being deleted does not count as lost.
 func (w *Writer) send(ctx context.Context, event *eventsv1.Event) bool {
 	if time.Now().Before(w.forbiddenUntil[event.Namespace]) {
 		return false
@@ -124,11 +124,11 @@ func (w *Writer) send(ctx context.Context, event *eventsv1.Event) bool {
 	for attempt := 1; ; attempt++ {
 		err := w.create(ctx, event)
 		switch {
-		case err == nil, apierrors.IsAlreadyExists(err): // by an attempt whose reply was lost
+		case err == nil, apierrors.IsAlreadyExists(err): // An earlier attempt may have worked though its reply was lost.
 			w.loggedFailure = false
 			return true
 		case apierrors.IsNotFound(err), apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
-			return true // The namespace went with the object.
+			return true // The namespace was deleted, and the object with it.
 		case apierrors.IsForbidden(err):
 			w.forbiddenUntil[event.Namespace] = time.Now().Add(forbiddenFor)
 			w.logOnce(&w.loggedForbidden, err, "Cannot create Events, so problems show only in this log; grant create on events in the group events.k8s.io")

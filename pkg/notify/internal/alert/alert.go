@@ -14,7 +14,7 @@ import (
 // Rule is an Alert made ready for matching. It never changes.
 type Rule struct {
 	Alert *v1.Alert
-	// Sources are those in force, each with its namespace.
+	// Sources are the eventSources that the Alert may use, each with its namespace filled in.
 	Sources []v1.Reference
 	// Trusted rules also get the events of objects that are in no namespace.
 	Trusted bool
@@ -25,7 +25,7 @@ type Rule struct {
 	Broken error
 
 	include, exclude []*pattern.Pattern
-	// steps is their size together.
+	// steps is the total size of their expressions.
 	steps int
 }
 
@@ -62,7 +62,7 @@ func (r *Rule) compile(field string, expressions []string) (compiled []*pattern.
 	return compiled
 }
 
-// admits judges all of an event but its object.
+// admits reports whether an event's severity and message pass the Alert's filters.
 func (r *Rule) admits(e *event.Event) bool {
 	if r.Alert.Spec.EventSeverity == string(event.Error) && e.Severity != event.Error {
 		return false

@@ -13,12 +13,12 @@ import (
 type Index struct {
 	mu      sync.RWMutex
 	rules   map[string]*Rule
-	sources map[place][]source
+	sources map[selector][]source
 }
 
-// place is what a source names. The kind is in lower case, the name may be [v1.AnyName], and the
+// selector is the objects that a source names. The kind is in lower case, the name may be [v1.AnyName], and the
 // namespace may be [v1.AnyNamespace] or, for objects that have none, empty.
-type place struct{ kind, namespace, name string }
+type selector struct{ kind, namespace, name string }
 
 type source struct {
 	rule   *Rule
@@ -27,7 +27,7 @@ type source struct {
 
 // NewIndex returns an empty index.
 func NewIndex() *Index {
-	return &Index{rules: map[string]*Rule{}, sources: map[place][]source{}}
+	return &Index{rules: map[string]*Rule{}, sources: map[selector][]source{}}
 }
 
 // Get returns the rule with a key, or nil.
@@ -43,7 +43,7 @@ func (x *Index) Set(key string, rule *Rule) {
 	defer x.mu.Unlock()
 	if old := x.rules[key]; old != nil {
 		delete(x.rules, key)
-		for at := range old.places {
+		for at := range old.selectors {
 			x.sources[at] = slices.DeleteFunc(x.sources[at], func(s source) bool { return s.rule == old })
 			if len(x.sources[at]) == 0 {
 				delete(x.sources, at)
@@ -55,21 +55,21 @@ func (x *Index) Set(key string, rule *Rule) {
 	}
 	x.rules[key] = rule
 	if rule.Broken == nil && !rule.Alert.Spec.Suspend {
-		for at, labels := range rule.places {
+		for at, labels := range rule.selectors {
 			x.sources[at] = append(x.sources[at], source{rule, labels})
 		}
 	}
 }
 
-// places yields where each of the rule's sources is filed, with its labels. For an object that is in
+// selectors yields the index keys of the rule's sources, each with its labels. For an object that is in
 // no namespace, the namespace of a trusted source does not matter.
-func (r *Rule) places(yield func(place, map[string]string) bool) {
+func (r *Rule) selectors(yield func(selector, map[string]string) bool) {
 	for _, reference := range r.Sources {
 		kind := strings.ToLower(reference.Kind)
-		if !yield(place{kind, reference.Namespace, reference.Name}, reference.MatchLabels) {
+		if !yield(selector{kind, reference.Namespace, reference.Name}, reference.MatchLabels) {
 			return
 		}
-		if r.Trusted && !yield(place{kind, "", reference.Name}, reference.MatchLabels) {
+		if r.Trusted && !yield(selector{kind, "", reference.Name}, reference.MatchLabels) {
 			return
 		}
 	}
@@ -78,8 +78,8 @@ func (r *Rule) places(yield func(place, map[string]string) bool) {
 // Labels returns the labels of one of an event's objects, which are none if it cannot be found.
 type Labels func(name string) (map[string]string, error)
 
-// Match returns each rule that wants the event, once. Labels are asked for only if they decide. If
-// that fails, the error comes with the rules that could be told without.
+// Match returns each rule that wants the event, once. It asks for labels only if a match depends
+// on them. If that fails, it returns the error together with the rules that match regardless.
 func (x *Index) Match(e *event.Event, labels Labels) (matched []*Rule, err error) {
 	names := append([]string{e.InvolvedObject.Name}, e.OtherNames...)
 	known := map[string]map[string]string{}
@@ -96,7 +96,10 @@ func (x *Index) Match(e *event.Event, labels Labels) (matched []*Rule, err error
 		}
 		if !c.rule.admits(e) {
 			settled[c.rule] = true
-		} else if len(c.labels) == 0 || slices.ContainsFunc(c.names, func(name string) bool { return holds(labelsOf(name), c.labels) }) {
+			continue
+		}
+		isLabelled := func(name string) bool { return hasAll(labelsOf(name), c.labels) }
+		if len(c.labels) == 0 || slices.ContainsFunc(c.names, isLabelled) {
 			matched = append(matched, c.rule)
 			settled[c.rule] = true
 		}
@@ -116,7 +119,7 @@ func (x *Index) candidates(object event.Object, names []string) (found []candida
 	kind := strings.ToLower(object.Kind)
 	add := func(name string, covered []string) {
 		for _, namespace := range []string{object.Namespace, v1.AnyNamespace} {
-			for _, s := range x.sources[place{kind, namespace, name}] {
+			for _, s := range x.sources[selector{kind, namespace, name}] {
 				found = append(found, candidate{s, covered})
 			}
 		}
@@ -130,7 +133,7 @@ func (x *Index) candidates(object event.Object, names []string) (found []candida
 	return found
 }
 
-func holds(labels, wanted map[string]string) bool {
+func hasAll(labels, wanted map[string]string) bool {
 	for key, value := range wanted {
 		if actual, ok := labels[key]; !ok || actual != value {
 			return false

@@ -13,12 +13,12 @@ import (
 const reviewLife = 10 * time.Second
 
 var (
-	// ErrUntrusted refuses a reference that leaves the namespace of the resource that holds it.
-	ErrUntrusted = errors.New("only a --trusted-namespace reaches other namespaces, and objects that are in none")
-	// ErrSecret refuses a reference to Secrets. Even their metadata can hold their data, and whoever
+	// ErrUntrusted is the error for a reference that leaves the namespace of the resource that holds it.
+	ErrUntrusted = errors.New("only resources in a --trusted-namespace may refer to other namespaces or to cluster-scoped objects")
+	// ErrSecret is the error for a reference to Secrets. Even their metadata can hold their data, and whoever
 	// may write an Alert or a Receiver need not be allowed to read them.
 	ErrSecret = errors.New("a Secret is never read as a resource; name another kind")
-	// ErrMayNotPatch refuses a Receiver's reference to objects that it could only read.
+	// ErrMayNotPatch is the error for a Receiver's reference to objects that it may not patch.
 	ErrMayNotPatch = errors.New("notify lacks the RBAC permission to patch")
 )
 

@@ -34,7 +34,7 @@ type Client struct {
 	log                   logrus.FieldLogger
 	namespace             string
 	ours, secrets, events *rest.RESTClient
-	// watched and touched are the metadata of the objects of Alerts, and of those of Receivers.
+	// watched reads the labels of the objects that Alerts name. touched reads and patches those that Receivers name.
 	watched, touched *rest.RESTClient
 	// reviews asks what this account may do, and permissions holds the recent answers.
 	reviews     *rest.RESTClient
@@ -57,7 +57,8 @@ func New(config *rest.Config, namespace string, log logrus.FieldLogger) (*Client
 	}
 	restFor := func(path string, version schema.GroupVersion) (client *rest.RESTClient) {
 		own := rest.CopyConfig(config)
-		own.APIPath, own.GroupVersion = path, &version
+		own.APIPath = path
+		own.GroupVersion = &version
 		if err == nil {
 			client, err = rest.RESTClientForConfigAndClient(own, transport)
 		}
@@ -72,13 +73,13 @@ func New(config *rest.Config, namespace string, log logrus.FieldLogger) (*Client
 	return c, err
 }
 
-// Lasting reports whether an error is the API server's answer, as opposed to its absence.
-func Lasting(err error) bool {
+// IsPermanent reports whether a retry would fail in the same way. An unreachable API server is not permanent.
+func IsPermanent(err error) bool {
 	return errors.Is(err, errUnknownKind) || errors.Is(err, ErrSecret) ||
 		apierrors.IsNotFound(err) || apierrors.IsForbidden(err) || apierrors.IsMethodNotSupported(err)
 }
 
-// SetStatus replaces the status of one of our objects, unless another has taken its name.
+// SetStatus replaces the status of one of our objects, unless a new object has replaced it under the same name.
 func (c *Client) SetStatus(ctx context.Context, resource string, object metav1.Object, status v1.ReceiverStatus) error {
 	type operation struct {
 		Op    string `json:"op"`

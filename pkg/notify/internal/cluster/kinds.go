@@ -38,9 +38,9 @@ func newKinds(client rest.Interface) *Kinds {
 	return &Kinds{client: client, documents: cache.NewExpiring()}
 }
 
-// Find takes a kind in any case. Of apiVersion, which may be empty, only the group counts: every
-// version has the same metadata. Where several groups have the kind, the built-in one is meant, or
-// else Flux's.
+// Find looks a kind up by its name, ignoring case. Only the group of apiVersion counts, since every
+// version has the same metadata. If apiVersion is empty and several groups have the kind, it chooses
+// the built-in one, or else Flux's.
 func (k *Kinds) Find(ctx context.Context, apiVersion, name string) (Kind, error) {
 	const networking = "networking.k8s.io"
 	group := groupOf(apiVersion)
@@ -61,7 +61,7 @@ func (k *Kinds) Find(ctx context.Context, apiVersion, name string) (Kind, error)
 		kind, err := k.findIn(ctx, candidate, name)
 		switch {
 		case err != nil:
-			failure = err // one broken extension server must not hide the other groups
+			failure = err // One broken extension server must not hide the other groups.
 		case kind != nil && !strings.Contains(kind.Group, "."):
 			return *kind, nil
 		case kind != nil:
@@ -85,7 +85,7 @@ func choose(found []Kind, name string) (Kind, error) {
 	return found[max(flux, 0)], nil
 }
 
-// groupOf also takes a group that was written without its version.
+// groupOf returns the group of an apiVersion, also if the version was left out.
 func groupOf(apiVersion string) string {
 	if group, _, ok := strings.Cut(apiVersion, "/"); ok || group != "v1" {
 		return group
@@ -109,8 +109,8 @@ func (k *Kinds) findIn(ctx context.Context, group metav1.APIGroup, name string) 
 	return nil, nil
 }
 
-// discover reads a discovery document. Failures are kept too, so that a server that hangs is waited
-// for once.
+// discover reads a discovery document. Failures are cached too, so that a server that hangs delays
+// only the first caller.
 func discover[Document any](ctx context.Context, k *Kinds, path string) (Document, error) {
 	type result struct {
 		document Document

@@ -16,7 +16,7 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/notify/event"
 )
 
-// keepDeleted is how long a deleted object's labels are kept. The news of a deletion comes after it.
+// keepDeleted is how long a deleted object's labels are kept. The event about a deletion arrives when the object is gone.
 const keepDeleted = time.Hour
 
 // Labels knows the labels of the objects that events are about. It watches a kind from the first
@@ -25,7 +25,7 @@ type Labels struct {
 	client *Client
 	// background runs a function until the process stops.
 	background func(func(context.Context))
-	// refusals spares the API server a question per event about a kind that may not be read.
+	// refusals has the kinds that may not be read, so that not every event about one causes a request.
 	refusals *expiring.Expiring
 
 	mu      sync.RWMutex
@@ -37,7 +37,7 @@ type labelWatch struct {
 	objects *Watch[*metav1.PartialObjectMetadata]
 
 	mu      sync.RWMutex
-	living  map[string]map[string]string
+	current map[string]map[string]string
 	deleted *expiring.Expiring
 }
 
@@ -52,29 +52,31 @@ func (l *Labels) Watch(ctx context.Context, apiVersion, kind string) error {
 	return err
 }
 
-// Of returns an object's labels. They are none if it cannot be found, or its kind cannot be
-// watched; an error may pass. With fresh, an object that the watch has yet to show is looked up.
+// Of returns an object's labels, or nil if it does not exist or its kind may not be watched. Any error
+// is temporary. With fresh, an object that the watch has not shown yet is read from the API server.
 func (l *Labels) Of(ctx context.Context, object event.Object, fresh bool) (map[string]string, error) {
 	w, err := l.watch(ctx, object.APIVersion, object.Kind)
 	if err != nil {
-		return nil, unlessLasting(err)
+		return nil, unlessPermanent(err)
 	}
 	if !w.kind.Namespaced {
 		object.Namespace = ""
 	}
 	labels, known := w.get(cache.NewObjectName(object.Namespace, object.Name).String())
-	if known || !fresh || len(rest.IsValidPathSegmentName(object.Name))+len(rest.IsValidPathSegmentName(object.Namespace)) > 0 {
+	if known || !fresh || !fitsInURL(object.Name) || !fitsInURL(object.Namespace) {
 		return labels, nil
 	}
 	found, err := objects{l.client.watched, w.kind.GroupVersionResource, object.Namespace}.get(ctx, object.Name)
 	if err != nil {
-		return nil, unlessLasting(err)
+		return nil, unlessPermanent(err)
 	}
 	return found.Labels, nil
 }
 
-func unlessLasting(err error) error {
-	if Lasting(err) {
+func fitsInURL(name string) bool { return len(rest.IsValidPathSegmentName(name)) == 0 }
+
+func unlessPermanent(err error) error {
+	if IsPermanent(err) {
 		return nil
 	}
 	return err
@@ -120,7 +122,7 @@ func (l *Labels) start(ctx context.Context, kind Kind) (*labelWatch, error) {
 	}
 	// A watch never gives up, so none is started on a kind that may not be read.
 	if _, err := l.client.metadataOf(kind, "").Any(ctx); err != nil {
-		if Lasting(err) {
+		if IsPermanent(err) {
 			l.refusals.Set(kind, err, discoveryLife)
 		}
 		return nil, err
@@ -130,7 +132,7 @@ func (l *Labels) start(ctx context.Context, kind Kind) (*labelWatch, error) {
 	defer l.mu.Unlock()
 	key := groupKind(kind.Group, kind.Name)
 	if l.watches[key] == nil {
-		w := &labelWatch{kind: kind, living: map[string]map[string]string{}, deleted: expiring.NewExpiring()}
+		w := &labelWatch{kind: kind, current: map[string]map[string]string{}, deleted: expiring.NewExpiring()}
 		w.objects = l.client.watchLabels(kind, "", w.changed)
 		l.watches[key] = w
 		l.background(w.objects.Run)
@@ -142,17 +144,17 @@ func (w *labelWatch) changed(before, after *metav1.PartialObjectMetadata) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if after != nil {
-		w.living[Key(after)] = after.Labels
+		w.current[Key(after)] = after.Labels
 		return
 	}
-	delete(w.living, Key(before))
+	delete(w.current, Key(before))
 	w.deleted.Set(Key(before), before.Labels, keepDeleted)
 }
 
 func (w *labelWatch) get(key string) (labels map[string]string, known bool) {
 	w.mu.RLock()
 	defer w.mu.RUnlock()
-	if labels, ok := w.living[key]; ok {
+	if labels, ok := w.current[key]; ok {
 		return labels, true
 	}
 	if labels, ok := w.deleted.Get(key); ok {

@@ -10,7 +10,7 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-// objects reaches the metadata of one resource's objects, of whatever kind.
+// objects reads and patches the metadata of one resource's objects.
 type objects struct {
 	client   rest.Interface
 	resource schema.GroupVersionResource
@@ -26,7 +26,7 @@ func apiPath(version schema.GroupVersion) string {
 	return "/apis/" + version.String()
 }
 
-// request asks for an answer of the kind PartialObjectMetadata, followed by suffix.
+// request asks for metadata only. The suffix is "List" for a list, and empty for one object.
 func (o objects) request(start *rest.Request, suffix string) *rest.Request {
 	return start.AbsPath(apiPath(o.resource.GroupVersion())).NamespaceIfScoped(o.namespace, o.namespace != "").Resource(o.resource.Resource).
 		SetHeader("Accept", "application/json;as=PartialObjectMetadata"+suffix+";g=meta.k8s.io;v=v1")

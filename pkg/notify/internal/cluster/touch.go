@@ -32,7 +32,7 @@ type Selection struct {
 }
 
 // Select resolves the reference of a Receiver in the namespace home. It reads no object. It refuses
-// what may not be patched, since the outcome of a filter tells its author about what was read.
+// objects that may not be patched, because a filter could otherwise be used to spy on them.
 func (c *Client) Select(ctx context.Context, reference v1.Reference, home string, trusted bool) (*Selection, error) {
 	namespace := cmp.Or(reference.Namespace, home)
 	if namespace != home && !trusted {
@@ -59,7 +59,7 @@ func (c *Client) Select(ctx context.Context, reference v1.Reference, home string
 }
 
 // Touch sets [v1.RequestedAtAnnotation] on each object that admit lets through, and counts them.
-// One object's failure stops no other, and the first is returned.
+// It goes on after a failure, and returns the first error.
 func (s *Selection) Touch(ctx context.Context, at time.Time, admit func(*metav1.PartialObjectMetadata) (bool, error)) (touched int, err error) {
 	patch, err := json.Marshal(map[string]metav1.ObjectMeta{
 		"metadata": {Annotations: map[string]string{v1.RequestedAtAnnotation: at.UTC().Format(time.RFC3339Nano)}},
@@ -72,7 +72,7 @@ func (s *Selection) Touch(ctx context.Context, at time.Time, admit func(*metav1.
 	var filterErr error
 	err = s.each(ctx, func(object *metav1.PartialObjectMetadata) {
 		object.TypeMeta = metav1.TypeMeta{APIVersion: s.kind.GroupVersion().String(), Kind: s.kind.Name}
-		// The annotation is a copy of the whole object, and a filter is to see only metadata.
+		// The annotation is a copy of the whole object, and a filter may see only metadata.
 		delete(object.Annotations, corev1.LastAppliedConfigAnnotation)
 		admitted, err := admit(object)
 		if err != nil && filterErr == nil {
@@ -87,9 +87,9 @@ func (s *Selection) Touch(ctx context.Context, at time.Time, admit func(*metav1.
 }
 
 func (s *Selection) patch(ctx context.Context, object metav1.Object, patch []byte) error {
-	neighbours := s.objects
-	neighbours.namespace = object.GetNamespace()
-	err := neighbours.patch(ctx, object.GetName(), patch)
+	inNamespace := s.objects
+	inNamespace.namespace = object.GetNamespace()
+	err := inNamespace.patch(ctx, object.GetName(), patch)
 	if apierrors.IsNotFound(err) {
 		return nil // It was deleted since it was read.
 	}

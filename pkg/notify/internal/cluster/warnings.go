@@ -19,7 +19,7 @@ import (
 // Event. It never makes its caller wait.
 type Warnings struct {
 	log    logrus.FieldLogger
-	told   *recent.Set
+	recent *recent.Set
 	writer *writer.Writer
 }
 
@@ -31,14 +31,14 @@ func NewWarnings(client *Client, log logrus.FieldLogger) (*Warnings, error) {
 	}
 	return &Warnings{
 		log:    log,
-		told:   recent.New(time.Minute),
+		recent: recent.New(time.Minute),
 		writer: writer.New(writer.Options{Client: client.events, Controller: "hostmaster-notify", Instance: instance, Log: log}),
 	}, nil
 }
 
-// Warn tells of each reason at most once a minute for an object.
+// Warn reports a problem, at most once a minute for each object and reason.
 func (w *Warnings) Warn(kind string, object metav1.Object, reason, message string) {
-	if !w.told.Add(w.told.Key(0, string(object.GetUID()), reason)) {
+	if !w.recent.Add(w.recent.Key(0, string(object.GetUID()), reason)) {
 		return
 	}
 	message = Shorten(message)

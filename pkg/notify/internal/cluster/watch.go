@@ -81,7 +81,7 @@ func newWatch[T Object](c *Client, collection informer.Collection, reduce func(T
 	w.informer = informer.New(informer.Config[T]{
 		Collection: collection,
 		Reduce: func(object metav1.Object, malformed error) (kept T) {
-			// Half an Alert could send what was to be excluded, so such an object counts as absent.
+			// A partly decoded Alert could send what it should exclude, so the object is treated as absent.
 			if malformed != nil {
 				log.WithError(malformed).WithField("object", Key(object)).Warn("Ignoring an object that cannot be decoded")
 				return kept
@@ -90,7 +90,7 @@ func newWatch[T Object](c *Client, collection informer.Collection, reduce func(T
 			reduce(kept)
 			return kept
 		},
-		OnChange: func(change informer.Change[T]) { tell(change.Old, change.New, changed) },
+		OnChange: func(change informer.Change[T]) { forward(change.Old, change.New, changed) },
 		OnStatus: func(status informer.Status) {
 			if status.Err != nil {
 				log.WithError(status.Err).Warn("Cannot watch; trying again")
@@ -104,8 +104,9 @@ func newWatch[T Object](c *Client, collection informer.Collection, reduce func(T
 	return w
 }
 
-// tell reports an object that was replaced unseen, under the same name, as deleted and then new.
-func tell[T Object](before, after T, changed func(before, after T)) {
+// forward calls changed. An object that was deleted and created again while the watch was down is
+// passed on as those two changes.
+func forward[T Object](before, after T, changed func(before, after T)) {
 	var none T
 	switch {
 	case before == none && after == none:
@@ -120,7 +121,7 @@ func tell[T Object](before, after T, changed func(before, after T)) {
 // Run watches until ctx ends.
 func (w *Watch[T]) Run(ctx context.Context) { w.informer.Run(ctx) }
 
-// Synced waits for the watch's first answer. It returns nil if all objects have been told of, and
+// Synced waits for the watch's first answer. It returns nil if all objects have been read, and
 // otherwise why they could not be read so far. The watch keeps trying.
 func (w *Watch[T]) Synced(ctx context.Context) error {
 	select {

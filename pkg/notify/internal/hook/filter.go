@@ -17,7 +17,7 @@ import (
 const (
 	// costLimit bounds one evaluation. It is the API server's own limit for one expression.
 	costLimit = 1_000_000
-	// timeLimit catches what the cost misjudges.
+	// timeLimit stops an evaluation whose cost CEL has underestimated.
 	timeLimit = 5 * time.Second
 
 	// maxFilters and maxFilterText bound the different filters of one Receiver.
@@ -28,7 +28,7 @@ const (
 // ErrTooCostly means that a filter was stopped.
 var ErrTooCostly = errors.New("the filter is over its cost limit")
 
-// Filter is a compiled CEL expression. The nil filter admits everything.
+// Filter is a compiled CEL expression. A nil Filter admits everything.
 type Filter struct{ program cel.Program }
 
 // Compiler compiles the filters of one Receiver. The zero value is ready.

@@ -19,7 +19,7 @@ import (
 const maxString = 4 << 20
 
 // boundGrowth checks, before the call, the functions whose result can be far larger than their
-// arguments. CEL charges for a call only after it, by when one could have taken all our memory.
+// arguments. CEL counts a call's cost only afterwards, when it could already have used up all memory.
 func boundGrowth(env *cel.Env) cel.ProgramOption {
 	return cel.CustomDecoratorV2(func(node interpreter.InterpretableV2) (interpreter.InterpretableV2, error) {
 		call, ok := node.(interpreter.InterpretableCall)
@@ -67,6 +67,7 @@ func matches(args ...ref.Val) ref.Val {
 	return types.Bool(p.Matches(string(text)))
 }
 
+// resultSize estimates the bytes that a call of replace, split, join or format would return.
 func resultSize(function string, args []ref.Val) int64 {
 	text := func(i int) string {
 		value, _ := args[min(i, len(args)-1)].(types.String)

@@ -47,11 +47,14 @@ func (r Request) Verify(spec *v1.ReceiverSpec, token string) error {
 	case v1.ReceiverGenericHMAC:
 		return r.verifySignature("X-Signature", token)
 	case v1.ReceiverGitHub:
-		eventHeader, err = "X-GitHub-Event", r.verifyHubSignature(token)
+		eventHeader = "X-GitHub-Event"
+		err = r.verifyHubSignature(token)
 	case v1.ReceiverBitbucket:
-		eventHeader, err = "X-Event-Key", r.verifyHubSignature(token)
+		eventHeader = "X-Event-Key"
+		err = r.verifyHubSignature(token)
 	case v1.ReceiverGitLab:
-		eventHeader, err = "X-Gitlab-Event", r.verifyToken("X-Gitlab-Token", token)
+		eventHeader = "X-Gitlab-Event"
+		err = r.verifyToken("X-Gitlab-Token", token)
 	default:
 		return fmt.Errorf("the type %q is unknown", spec.Type)
 	}
@@ -94,8 +97,8 @@ func (r Request) verifySignature(header, token string) error {
 }
 
 // Unique reports whether the body is signed and is never sent twice, so that a second copy is a
-// replay. Headers are no help, since none is signed. A generic-hmac sender may well post the same
-// body each time, and says otherwise with a member called nonce.
+// replay. Delivery IDs in headers cannot be used, since headers are not signed. A generic-hmac sender
+// may post the same body each time, so its body is unique only if it has a member called nonce.
 func (r Request) Unique(kind v1.ReceiverType) bool {
 	if kind == v1.ReceiverGenericHMAC {
 		var body struct {
@@ -113,7 +116,7 @@ type Payload any
 func (r Request) JSON() []byte {
 	text := r.Body
 	if strings.HasPrefix(r.contentType(), "application/x-www-form-urlencoded") {
-		form, _ := url.ParseQuery(string(text)) // curl gives this type to JSON too
+		form, _ := url.ParseQuery(string(text)) // It may not be a form: curl sends JSON with this type by default.
 		if payload := form.Get("payload"); payload != "" {
 			text = []byte(payload)
 		}

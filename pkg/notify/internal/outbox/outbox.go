@@ -1,4 +1,4 @@
-// Package outbox queues messages for each destination apart, and retries them.
+// Package outbox keeps a queue of messages for each destination, and retries them.
 package outbox
 
 import (
@@ -18,7 +18,7 @@ const (
 	// maxItems and MaxBytes bound the queue of one destination.
 	maxItems = 2000
 	MaxBytes = 8 << 20
-	// retryFor is the age before which no item is given up, unless it was refused for good.
+	// retryFor is how long an item is retried at least, unless the service has rejected it for good.
 	retryFor = 10 * time.Minute
 
 	// workers is the number of attempts that one destination gets at a time.
@@ -36,7 +36,7 @@ var (
 
 // Item is one message for one destination.
 type Item interface {
-	// Send makes one attempt. A [*sink.Error] can steer the retry.
+	// Send makes one attempt. A [*sink.Error] says whether and when to retry.
 	Send(ctx context.Context) error
 	// Delayed is called after the first failed attempt, if there will be another.
 	Delayed(err error)
@@ -112,8 +112,8 @@ func (o *Outbox) Len() (n int) {
 	return n
 }
 
-// Drain refuses further items and goes on delivering until none is left or ctx ends. What is left
-// then is done with an error.
+// Drain refuses further items and goes on delivering until none is left or ctx ends. The items that are
+// left then fail with an error.
 func (o *Outbox) Drain(ctx context.Context) {
 	o.mu.Lock()
 	o.closed = true
@@ -125,10 +125,10 @@ func (o *Outbox) Drain(ctx context.Context) {
 }
 
 func (o *Outbox) work(destination string, backlog *[]entry, current entry) {
-	// outage is the last failure if it was not one item's fault. Items that expired behind it are
-	// given up with it, since a timeout for each would keep the queue full for hours.
+	// outage is the last failure, if the service was not reached. Items that have expired meanwhile fail
+	// with it untried, because waiting for a timeout for each would keep the queue full for hours.
 	var outage error
-	for more := true; more; current, more = o.advance(destination, backlog) {
+	for {
 		err := outage
 		if err == nil || time.Now().Before(current.expires) {
 			err = o.deliver(current)
@@ -138,6 +138,11 @@ func (o *Outbox) work(destination string, backlog *[]entry, current entry) {
 			outage = nil
 		}
 		current.Done(err)
+		next, ok := o.advance(destination, backlog)
+		if !ok {
+			return
+		}
+		current = next
 	}
 }
 
@@ -172,7 +177,7 @@ func (o *Outbox) deliver(e entry) error {
 		case backoff == firstBackoff:
 			e.Delayed(err)
 		}
-		// While draining, the backoff shrinks to its first step. The service's own wish stands.
+		// At shutdown the backoff is cut to its first step, but the service's Retry-After is still obeyed.
 		asked := min(failure.RetryAfter, longestRetryAfter)
 		least := max(firstBackoff, asked)
 		sleep(least, o.ctx.Done())

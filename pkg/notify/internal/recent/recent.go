@@ -21,9 +21,10 @@ type Set struct {
 	start  time.Time
 
 	mu sync.Mutex
-	// young and old hold each key's end, counted from start. Dropping old as a whole spares a sweep.
+	// young and old map each key to its expiry, counted from start. From time to time old is dropped
+	// and young takes its place, so expired keys need no scan. rotated is when that last happened.
 	young, old map[Key]time.Duration
-	turned     time.Duration
+	rotated    time.Duration
 }
 
 // New returns an empty set. With a window of zero it remembers nothing.
@@ -44,7 +45,7 @@ func (s *Set) Key(parent Key, parts ...string) Key {
 }
 
 // Once calls act unless key is held, and holds the key if act succeeds. Calls do not overlap, so
-// nobody is told of a repeat while the first try may yet fail. act must be quick.
+// a key is never reported as a repeat while its first act may still fail. act must be quick.
 func (s *Set) Once(key Key, act func() error) (repeat bool, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -55,10 +56,10 @@ func (s *Set) Once(key Key, act func() error) (repeat bool, err error) {
 	if err := act(); err != nil || s.window <= 0 {
 		return false, err
 	}
-	if len(s.young) >= capacity || now-s.turned >= s.window {
+	if len(s.young) >= capacity || now-s.rotated >= s.window {
 		s.old = s.young
 		s.young = map[Key]time.Duration{}
-		s.turned = now
+		s.rotated = now
 	}
 	s.young[key] = now + s.window
 	return false, nil

@@ -27,7 +27,7 @@ func alertmanager(c *Config, m *Message) request[[]postableAlert] {
 			alert.Labels[labelName(f.key)] = f.value
 		}
 	}
-	for name, value := range map[string]string{ // last, so that no metadata can pose as them
+	for name, value := range map[string]string{ // These come last, so that metadata cannot replace them.
 		"alertname": "Hostmaster" + object.Kind + upperFirst(m.Reason),
 		"severity":  string(m.Severity), "reason": m.Reason, "reportingcontroller": m.ReportingController,
 		"kind": object.Kind, "name": object.Name, "namespace": object.Namespace,
@@ -37,7 +37,7 @@ func alertmanager(c *Config, m *Message) request[[]postableAlert] {
 	return request[[]postableAlert]{url: c.url, authorization: cmp.Or(c.basicAuth(), bearer(c.token)), body: []postableAlert{alert}}
 }
 
-// labelName spells key in the alphabet that every version of Alertmanager takes.
+// labelName replaces the characters of key that some versions of Alertmanager refuse.
 func labelName(key string) string {
 	name := strings.Map(func(r rune) rune {
 		if 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' {

@@ -35,7 +35,7 @@ type Config struct {
 	channel, username, password, token, identity string
 }
 
-// Secrets are the data of the Secrets that a Provider refers to. One that it has not is nil.
+// Secrets are the data of the Secrets that a Provider refers to. Each is nil if there is no such reference.
 type Secrets struct{ Main, Cert, Proxy secret.Data }
 
 // Configure checks a Provider and its Secrets.
@@ -57,7 +57,7 @@ func Configure(provider *v1.Provider, secrets Secrets) (*Config, error) {
 		c.timeout = spec.Timeout.Duration
 	}
 	if c.kind == v1.ProviderPagerDuty {
-		c.channel = cmp.Or(c.channel, c.token) // a routing key is better kept in a Secret
+		c.channel = cmp.Or(c.channel, c.token) // The routing key may be in the Secret.
 	}
 	var err error
 	if c.url, err = parseURL("address", c.Address, "http", "https"); err != nil {
@@ -92,11 +92,11 @@ func (c *Config) Generic() bool {
 	return c.kind == v1.ProviderGeneric || c.kind == v1.ProviderGenericHMAC
 }
 
-// SetIdentity has a generic type send a bearer token. It refuses where the Provider's own proxy
-// could read the token, since its owner could then have tokens for any address.
+// SetIdentity sets the bearer token of a generic type. It fails if the Provider's own proxy could read
+// the token, because the Provider's author could then collect tokens for any address.
 func (c *Config) SetIdentity(token string) error {
 	if token != "" && c.route.proxy != "" && (c.url.Scheme != "https" || c.route.ca != "") {
-		return errors.New("an identity goes through a proxy only to an https:// address, and with no ca.crt")
+		return errors.New("a Provider with both an identity and a proxy needs an https:// address, and must not have a ca.crt")
 	}
 	c.identity = token
 	return nil
@@ -121,7 +121,7 @@ func parseHeaders(text string) (map[string]string, error) {
 	for name, value := range headers {
 		headers[name] = strings.TrimSpace(value)
 		if !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(headers[name]) {
-			return nil, errors.New("the Secret's headers hold a name or value that HTTP does not allow")
+			return nil, errors.New("the Secret's headers contain a name or value that HTTP does not allow")
 		}
 	}
 	return headers, nil

@@ -12,10 +12,10 @@ import (
 	"time"
 )
 
-// Error is a failed attempt. Its text is in our own words alone: the errors of net/http quote the
+// Error is a failed attempt. Its text never includes the underlying error. The errors of net/http quote the
 // URL, which may be a secret, and bytes of the reply, which a tenant must not get to read.
 type Error struct {
-	// Answered is set if the service was reached, so that the fault may lie with this one message.
+	// Answered is set if the service was reached, so that the cause may be this one message.
 	Answered bool
 	// Final is set if the service refused the message itself, so that no retry can help.
 	Final bool

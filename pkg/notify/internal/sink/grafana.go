@@ -17,7 +17,7 @@ type grafanaAnnotation struct {
 // bytes that older versions store.
 func grafana(c *Config, m *Message) request[grafanaAnnotation] {
 	object := m.InvolvedObject
-	// A colon parts a tag's key from its value.
+	// A colon separates a tag's key from its value.
 	part := escaper(func(text string) string { return strings.ReplaceAll(text, ":", "|") })
 	fields := append([]field{
 		{key: "hostmaster"}, {key: m.ReportingController},
@@ -32,7 +32,8 @@ func grafana(c *Config, m *Message) request[grafanaAnnotation] {
 		}
 		stored, _ := json.Marshal(tag)
 		if size := len(stored) + 1; tag != "" && size <= budget && !slices.Contains(tags, tag) {
-			tags, budget = append(tags, tag), budget-size
+			tags = append(tags, tag)
+			budget -= size
 		}
 	}
 	return request[grafanaAnnotation]{url: c.url, authorization: cmp.Or(bearer(c.token), c.basicAuth()), body: grafanaAnnotation{

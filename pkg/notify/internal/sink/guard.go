@@ -14,7 +14,7 @@ import (
 
 var errRefusedAddress = errors.New("link-local and cloud metadata addresses are refused")
 
-// checkAddr refuses the addresses at which a node's own credentials can be had. Private addresses
+// checkAddr refuses the addresses that hand out a node's own cloud credentials. Private addresses
 // are admitted, since services in the cluster are what many Providers are for.
 func checkAddr(addr netip.Addr) error {
 	addr = addr.WithZone("").Unmap()
@@ -42,8 +42,8 @@ func checkAddr(addr netip.Addr) error {
 	return nil
 }
 
-// checkHost refuses what can be told without a look-up. That gives a status early, and covers the
-// spellings that only a proxy would resolve.
+// checkHost refuses the hosts that are known to be such addresses without a DNS lookup. The Provider's
+// status then shows the problem, and unusual spellings that only a proxy would resolve are covered too.
 func checkHost(host string) error {
 	if ascii, err := idna.Lookup.ToASCII(host); err == nil {
 		host = ascii // as net/http will send it

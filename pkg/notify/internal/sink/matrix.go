@@ -11,12 +11,12 @@ type matrixMessage struct {
 	Body          string `json:"body"`
 	Format        string `json:"format"`
 	FormattedBody string `json:"formatted_body"`
-	// Mentions, by being there and empty, keeps the server from searching the body for names.
+	// An empty Mentions keeps the server from searching the body for users to notify.
 	Mentions struct{} `json:"m.mentions"`
 }
 
-// matrix keeps both bodies within the 64 KiB of an event. Clients make no links in code. The
-// message's ID is the transaction's, so a retry is not shown twice.
+// matrix keeps both bodies within the 64 KiB of an event. The HTML is a code block, in which clients
+// make no links. The message's ID is the transaction ID, so a retry is not shown twice.
 func matrix(c *Config, m *Message) request[matrixMessage] {
 	render := func(escape escaper) string {
 		return escape.line(m.InvolvedObject.String(), 400) + "\n" + m.plain(escape, 9000)

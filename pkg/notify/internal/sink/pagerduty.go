@@ -30,8 +30,8 @@ type pagerDutyPayload struct {
 	} `json:"custom_details"`
 }
 
-// pagerDuty opens an incident for an error. Information resolves it, and is recorded as a change.
-// Work in progress is neither.
+// pagerDuty opens an incident for an error. An info event resolves it, and is also recorded as a
+// change. Events about work in progress are not sent.
 func pagerDuty(a *attempt, c *Config, m *Message) error {
 	if m.Reason == "Progressing" || m.Severity == event.Trace {
 		return nil
@@ -42,14 +42,18 @@ func pagerDuty(a *attempt, c *Config, m *Message) error {
 		Source:    cmp.Or(escape.line(m.ReportingController, 255), "hostmaster"),
 		Timestamp: m.Timestamp,
 	}
-	payload.Details.Message, payload.Details.Metadata = escape.fit(m.text(), 39000), m.details(escape, 32000)
+	payload.Details.Message = escape.fit(m.text(), 39000)
+	payload.Details.Metadata = m.details(escape, 32000)
 
 	incident := request[pagerDutyEvent]{url: c.origin("/v2/enqueue"), body: pagerDutyEvent{
 		RoutingKey: c.channel, Action: "resolve", DedupKey: incidentKey(m),
 	}}
 	if m.isError() {
-		payload.Severity, payload.Component, payload.Group = "error", object.Name, object.Kind
-		incident.body.Action, incident.body.Payload = "trigger", payload
+		payload.Severity = "error"
+		payload.Component = object.Name
+		payload.Group = object.Kind
+		incident.body.Action = "trigger"
+		incident.body.Payload = payload
 		return send(a, incident)
 	}
 	if err := send(a, incident); err != nil {
@@ -58,8 +62,8 @@ func pagerDuty(a *attempt, c *Config, m *Message) error {
 	return send(a, request[pagerDutyEvent]{url: c.origin("/v2/change/enqueue"), body: pagerDutyEvent{RoutingKey: c.channel, Payload: payload}})
 }
 
-// incidentKey is as narrow as the event allows, so that good news about one thing never resolves the
-// incident of another. No single event can tell that all of a summary is over, so none shares its key.
+// incidentKey is as specific as the event allows, so that an event about one name never resolves the
+// incident of another. A summary has a key of its own, because no single event resolves all its problems.
 func incidentKey(m *Message) string {
 	object := m.InvolvedObject
 	key := cmp.Or(escaper(verbatim).line(object.UID, 255), digest(object.Kind, object.Namespace, object.Name))

@@ -49,7 +49,7 @@ func (r route) tlsConfig() (*tls.Config, error) {
 	if r.ca != "" {
 		config.RootCAs = x509.NewCertPool()
 		if !config.RootCAs.AppendCertsFromPEM([]byte(r.ca)) {
-			return nil, errors.New("ca.crt holds no PEM certificate")
+			return nil, errors.New("ca.crt contains no PEM certificate")
 		}
 	}
 	if r.cert != "" || r.key != "" {
@@ -72,7 +72,7 @@ func (r route) transport(guard func(netip.Addr) error) (*http.Transport, error) 
 	if r.proxy != "" {
 		proxy = func(*http.Request) (*url.URL, error) { return url.Parse(r.proxy) }
 	}
-	// Control sees the address after resolution, so no DNS answer gets around it.
+	// Control sees the address after resolution, so a host name cannot bypass the guard.
 	dialer := &net.Dialer{Timeout: 30 * time.Second, Control: func(_, address string, _ syscall.RawConn) error {
 		target, err := netip.ParseAddrPort(address)
 		if err != nil {
@@ -90,7 +90,7 @@ func (r route) transport(guard func(netip.Addr) error) (*http.Transport, error) 
 type proxyFunc = func(*http.Request) (*url.URL, error)
 
 // guardProxy checks the target of a request that goes through a proxy, since the dialer then sees
-// only the proxy. A name that resolves nowhere but at the proxy is left to it.
+// only the proxy. A name that only the proxy can resolve is let through.
 func guardProxy(choose proxyFunc, guard func(netip.Addr) error) proxyFunc {
 	return func(request *http.Request) (*url.URL, error) {
 		proxy, err := choose(request)

@@ -61,7 +61,8 @@ func (s *Sender) clientFor(r route) (*http.Client, error) {
 	if s.client != nil {
 		s.client.CloseIdleConnections()
 	}
-	s.route, s.client = r, &http.Client{
+	s.route = r
+	s.client = &http.Client{
 		Transport:     transport,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
@@ -78,7 +79,7 @@ type attempt struct {
 func send[Body any](a *attempt, r request[Body]) error {
 	var body bytes.Buffer
 	encoder := json.NewEncoder(&body)
-	encoder.SetEscapeHTML(false) // it would swell a body past the size that its text was cut for
+	encoder.SetEscapeHTML(false) // Escapes could push the body over the service's size limit.
 	if encoder.Encode(r.body) != nil {
 		return &Error{text: "the event cannot be written as JSON", Answered: true, Final: true}
 	}
@@ -101,7 +102,7 @@ func send[Body any](a *attempt, r request[Body]) error {
 		return unreachable(err)
 	}
 	defer response.Body.Close()
-	reply, _ := io.ReadAll(io.LimitReader(response.Body, maxReply)) // the status has said enough
+	reply, _ := io.ReadAll(io.LimitReader(response.Body, maxReply)) // An incomplete body does not change the status.
 	switch {
 	case response.StatusCode/100 != 2:
 		return refusal(response)

@@ -1,5 +1,5 @@
-// Package sink delivers one message to one Provider. A type of Provider is a function from a
-// message to requests; the [Sender] does the rest for all of them.
+// Package sink delivers one message to one Provider. Each type of Provider is a function that
+// turns a message into requests. The [Sender] sends them.
 package sink
 
 import (
@@ -28,7 +28,7 @@ type request[Body any] struct {
 	body          Body
 	// decorate, if set, returns further headers for the encoded body.
 	decorate func(body []byte) map[string]string
-	// check, if set, judges the body of a 2xx reply.
+	// check, if set, looks for an error in the body of a 2xx reply.
 	check func(reply []byte) error
 }
 

@@ -56,7 +56,8 @@ func slackShape(c *Config, m *Message, escape, escapeAuthor escaper) slackMessag
 
 func slack(c *Config, m *Message) request[slackMessage] {
 	body := slackShape(c, m, escapeSlack, escapeSlack)
-	body.Channel, body.Parse = c.channel, "none"
+	body.Channel = c.channel
+	body.Parse = "none"
 	firstLine, _, _ := strings.Cut(m.text(), "\n")
 	body.Attachments[0].Fallback = escaper(escapeSlack).line(m.InvolvedObject.String()+": "+firstLine, 500)
 	r := request[slackMessage]{url: c.url, authorization: bearer(c.token), body: body}
@@ -76,12 +77,13 @@ func checkSlackReply(reply []byte) error {
 		return nil
 	}
 	e := &Error{Answered: true, text: "Slack did not take the message"}
-	switch verdict.Error { // only words that we know are passed on
+	switch verdict.Error { // Only known codes are passed on, since a tenant must not read replies.
 	case "channel_not_found", "not_in_channel", "is_archived", "invalid_auth", "not_authed",
 		"token_revoked", "token_expired", "account_inactive", "missing_scope", "ratelimited":
 		e.text += ": " + verdict.Error
 	case "msg_too_long", "no_text", "invalid_attachments", "invalid_arguments":
-		e.text, e.Final = e.text+": "+verdict.Error, true
+		e.text += ": " + verdict.Error
+		e.Final = true
 	}
 	return e
 }
@@ -90,7 +92,8 @@ func checkSlackReply(reply []byte) error {
 // pings nobody but renders Markdown, except in its author's name.
 func discord(c *Config, m *Message) request[slackMessage] {
 	address := c.url.JoinPath() // a copy
-	if address.Path = strings.TrimRight(address.Path, "/"); !strings.HasSuffix(address.Path, "/slack") {
+	address.Path = strings.TrimRight(address.Path, "/")
+	if !strings.HasSuffix(address.Path, "/slack") {
 		address = address.JoinPath("slack")
 	}
 	escape := func(text string) string { return backslash(defuse(text), "\\`*_~|<>[]()#-") }

@@ -56,8 +56,7 @@ func length(text string) (n int) {
 	return n
 }
 
-// defuse breaks up what a chat would turn into a mention or a link by itself, with a space that has
-// no width.
+// defuse puts a zero-width space into text that a chat would turn into a mention or a link.
 func defuse(text string) string {
 	const gap = "\u200b"
 	var out strings.Builder
@@ -76,7 +75,7 @@ func defuse(text string) string {
 // escapeHTML is for services that render some HTML.
 func escapeHTML(text string) string { return html.EscapeString(defuse(text)) }
 
-// backslash puts one before each of the special characters.
+// backslash puts a backslash before each of the special characters.
 func backslash(text, special string) string {
 	var out strings.Builder
 	for _, r := range text {
@@ -114,7 +113,8 @@ func (m *Message) fields(escape escaper, budget int) []field {
 	for _, key := range keys[:min(len(keys), maxFields)] {
 		f := field{escape.line(key, maxFieldKey), escape.fit(strings.TrimSpace(m.Metadata[key]), maxFieldValue)}
 		if size := length(f.key) + length(f.value); f.key != "" && f.value != "" && size <= budget {
-			fields, budget = append(fields, f), budget-size
+			fields = append(fields, f)
+			budget -= size
 		}
 	}
 	return fields
