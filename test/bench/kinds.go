@@ -89,6 +89,7 @@ var dnsEndpointResource = resource{"externaldns.k8s.io/v1alpha1", "DNSEndpoint",
 // to run would be the only one to write it.
 var dnsEndpoints = &kind{
 	source: "crd", title: "DNSEndpoints", addressInSpec: true,
+	flags: []string{"--kube-api-qps=5000", "--kube-api-burst=5000"}, // Writes of statuses are not to wait for a rate limit.
 	prepare: func(ctx context.Context, st *stage) error {
 		definition, err := os.ReadFile("deploy/chart/files/dnsendpoint-crd.yaml")
 		if err != nil {

@@ -12,6 +12,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -92,12 +93,22 @@ func (s settings) run(ctx context.Context, names []string) error {
 	return s.runSuites(ctx, chosen)
 }
 
-// copyProgram returns the path of a copy. A program seems to use several MB more while the page
-// cache holds its file as the linker wrote it.
+// copyProgram returns the path of a copy, which it writes in small pieces. The page cache keeps a file
+// that was written in large ones, as by the linker, in large units, and maps those whole. The program
+// then seems to use up to 20 MB more than when it is read from disk.
 func copyProgram(from, to string) (string, error) {
 	content, err := os.ReadFile(from)
 	if err != nil {
 		return "", err
 	}
-	return to, os.WriteFile(to, content, 0o700)
+	file, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE, 0o700)
+	if err != nil {
+		return "", err
+	}
+	for piece := range slices.Chunk(content, 32<<10) {
+		if _, err := file.Write(piece); err != nil {
+			return "", errors.Join(err, file.Close())
+		}
+	}
+	return to, file.Close()
 }

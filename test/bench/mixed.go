@@ -227,6 +227,8 @@ func (st *stage) compareMixed(ctx context.Context) error {
 	contenders := st.contenders()
 	names := []string{"Hostmaster", "ExternalDNS", "ExternalDNS at " + lowGC}
 	if len(contenders) > 1 {
+		// Without this flag, a change to an EndpointSlice waits for the next --interval.
+		contenders[1].command = append(contenders[1].command, "--listen-endpoint-events")
 		contenders = append(contenders, contenders[1].withLowGC())
 	}
 	t := st.report.table(fmt.Sprintf("The mixed cluster, -n %d", st.n))
