@@ -58,7 +58,8 @@ func mentions(trace Trace, misspelt []MisspeltAnnotation, host string) bool {
 
 func (k *kind) isNamed(object metav1.Object, query string) bool {
 	key := keyOf(object.GetNamespace(), object.GetName())
-	return query == key || strings.EqualFold(query, k.label+"/"+key) || strings.EqualFold(query, k.resourceOf(object))
+	spellings := []string{k.label + "/" + key, k.api.kind + "/" + key, k.resourceOf(object)}
+	return query == key || slices.ContainsFunc(spellings, func(spelling string) bool { return strings.EqualFold(query, spelling) })
 }
 
 // resolvingFinder returns a finder that also resolves host names, and waits for each answer.

@@ -21,9 +21,9 @@ type adoptCommand struct {
 }
 
 func (c *adoptCommand) bind(f *flagSet) {
-	f.app.Arg("NAME", "A name that has a record, and that an object wants.").StringsVar(&c.names)
+	f.app.Arg("NAME", "A DNS name that already has a record, and that an object asks for.").StringsVar(&c.names)
 	s := f.Section("Flags of adopt")
-	s.Flag("all", "Adopt every name that an object wants and that has a record. Preview it with --dry-run.").BoolVar(&c.all)
+	s.Flag("all", "Adopt every name that already has a record and that an object asks for. Preview it with --dry-run.").BoolVar(&c.all)
 	s.Flag("from-owner", "Take the names from this owner. Without it, only names that have no owner are adopted.").
 		PlaceHolder("ID").StringVar(&c.fromOwner)
 	c.operator.bind(s)
@@ -44,6 +44,10 @@ func (c *adoptCommand) run(ctx context.Context, p *process) error {
 	if a.options.NoRegistry {
 		return errors.New("--registry=noop has no ownership records, so there is nothing to adopt")
 	}
+	return a.run(ctx, func(ctx context.Context) error { return c.adopt(ctx, p, a, names) })
+}
+
+func (c *adoptCommand) adopt(ctx context.Context, p *process, a *app, names []string) error {
 	var reports []controller.Report
 	a.collectChanges(&reports)
 	failure := a.ask(ctx, p, a.source, func(ctx context.Context, loop *controller.Controller) error {
@@ -74,7 +78,6 @@ func (c *adoptCommand) run(ctx context.Context, p *process) error {
 // it would write without a registry, where every record counts as ours.
 func addNextEdits(ctx context.Context, p *process, a *app, adopted []zoneChange) error {
 	unowned := *a
-	unowned.tasks = nil
 	unowned.options.Registry = nil
 	unowned.options.NoRegistry = true
 	unowned.options.OnReport = nil

@@ -4,6 +4,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/hostmaster-dns/hostmaster/test/lab"
 )
 
 func TestAdoptAllTakesOnlyWantedNamesWithoutAnOwner(t *testing.T) {
@@ -59,4 +62,20 @@ func TestChangingTheNamesOfOwnershipRecords(t *testing.T) {
 			}, s.addresses())
 		})
 	}
+}
+
+// CoreDNS's provider has a connection, which must last until the command has asked all its questions.
+func TestAdoptShowsTheNextChangeOnCoreDNS(t *testing.T) {
+	etcd, err := lab.StartEtcd()
+	require.NoError(t, err)
+	t.Cleanup(etcd.Close)
+	run := func(address string, args ...string) outcome {
+		file := writeFile(t, "cluster.yaml", manifest("shop/cart", address, "cart.example.com"))
+		return execute(t, map[string]string{"ETCD_URLS": etcd.URL}, append(args, "--provider=coredns", "--manifests="+file)...)
+	}
+	require.Zero(t, run("192.0.2.1", "--once", "--registry=noop").status)
+
+	got := run("192.0.2.10", "adopt", "cart.example.com", "--txt-owner-id=blue")
+	assert.Zero(t, got.status, got.stderr)
+	assert.Contains(t, got.stdout, "Adopted 1 name, of which the controller will change 1.")
 }

@@ -19,7 +19,7 @@ type app struct {
 	log *logrus.Logger
 	// cluster is nil if nothing needs one.
 	cluster  *kube.Cluster
-	source   *source.Ingresses
+	source   *source.Objects
 	provider provider.Provider
 	options  controller.Options
 	// prometheus is what /metrics serves, and metrics are the controller's series in it.

@@ -24,14 +24,14 @@ const defaultCommand = "run"
 // commandTable lists the commands, each with its flags unset.
 func commandTable() []commandEntry {
 	return []commandEntry{
-		{defaultCommand, "Keep DNS in step with objects.", &runCommand{}},
-		{"plan", "Show what run would change. It writes nothing.", &planCommand{}},
+		{defaultCommand, "Run the controller, which publishes the cluster's names.", &runCommand{}},
+		{"plan", "Preview the changes that run would make. It writes nothing.", &planCommand{}},
 		{"list", "Show every name and its state. It writes nothing.", &listCommand{}},
-		{"explain", "Show why a name is as it is. It writes nothing.", &explainCommand{}},
+		{"explain", "Show why a name is, or is not, published. It writes nothing.", &explainCommand{}},
 		{"wait", "Wait until a name, or all those of an object, are published. It writes nothing.", &waitCommand{}},
-		{"adopt", "Take over existing records that objects want.", &adoptCommand{}},
-		{"release", "Make the deletions that are held, beside a running controller.", &releaseCommand{}},
-		{"notify", "Send alerts about events, and take webhooks.", &notifyCommand{}},
+		{"adopt", "Take over existing records, so that Hostmaster manages them.", &adoptCommand{}},
+		{"release", "Delete the records that the guard against mass deletion holds.", &releaseCommand{}},
+		{"notify", "Send alerts to chat and paging services, and receive webhooks.", &notifyCommand{}},
 	}
 }
 
@@ -74,5 +74,5 @@ func chooseCommand(words []string) (commandEntry, []argument, error) {
 	if likely, found := closest(args[0].text, firstWords()); found {
 		return commandEntry{}, nil, fmt.Errorf("%q is not a command; did you mean %s?", args[0].text, likely)
 	}
-	return commandEntry{}, nil, fmt.Errorf("%s is not a command; there are %s", args[0].place, strings.Join(firstWords(), ", "))
+	return commandEntry{}, nil, fmt.Errorf("%s is not a command; choose from %s", args[0].place, strings.Join(firstWords(), ", "))
 }

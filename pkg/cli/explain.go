@@ -33,10 +33,14 @@ func (c *explainCommand) run(ctx context.Context, p *process) error {
 	if err != nil {
 		return err
 	}
+	return a.run(ctx, func(ctx context.Context) error { return c.explain(ctx, p, a, q) })
+}
+
+func (c *explainCommand) explain(ctx context.Context, p *process, a *app, q query) error {
 	a.options.AssumeAddresses = true
 	e := &explainer{app: a, owner: c.flags.owner.id(), history: newHistory(a.cluster), listings: map[string][]string{}}
 	var answer *explanation
-	err = a.ask(ctx, p, a.source, func(ctx context.Context, loop *controller.Controller) (err error) {
+	err := a.ask(ctx, p, a.source, func(ctx context.Context, loop *controller.Controller) (err error) {
 		if q.isObject {
 			answer, err = e.explainObject(ctx, loop, q)
 		} else {
@@ -71,7 +75,7 @@ func (e *explainer) explainObject(ctx context.Context, loop *controller.Controll
 		return nil, err
 	}
 	if found == nil {
-		return nil, errors.New(q.noSuchObject())
+		return nil, errors.New(q.noSuchObject(e.app.source))
 	}
 	trace := *found
 	object := newExplainedObject(trace, func(source.Item) bool { return true })
@@ -110,7 +114,7 @@ func (e *explainer) explainName(ctx context.Context, loop *controller.Controller
 		return nil, err
 	}
 
-	answer := &explanation{Objects: []explainedObject{}, query: q}
+	answer := &explanation{Objects: []explainedObject{}, query: q, kinds: e.app.source.Kinds()}
 	isAskedAbout := func(host source.Item) bool { return strings.EqualFold(host.Value, q.text) }
 	for _, trace := range traces {
 		answer.Objects = append(answer.Objects, newExplainedObject(trace, isAskedAbout))

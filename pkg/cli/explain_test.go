@@ -33,3 +33,12 @@ func TestExplainPointsOutAMisspeltAnnotation(t *testing.T) {
 			"external-dns.alpha.kubernetes.io/hostnmae is not read; did you mean external-dns.alpha.kubernetes.io/hostname?", query)
 	}
 }
+
+func TestADNSEndpointIsFoundByItsKind(t *testing.T) {
+	file := writeFile(t, "mail.yaml", `{apiVersion: externaldns.k8s.io/v1alpha1, kind: DNSEndpoint, metadata: {namespace: shop, name: mail},
+  spec: {endpoints: [{dnsName: mx.example.com, recordType: A, targets: [192.0.2.25]}]}}`)
+	for _, object := range []string{"crd/shop/mail", "dnsendpoint/shop/mail", "DNSEndpoint/shop/mail"} {
+		got := execute(t, nil, append([]string{"explain", object}, with("--source=crd", "--manifests="+file)...)...)
+		assert.Contains(t, got.stdout, "mx.example.com", "%s: %s", object, got.stderr)
+	}
+}

@@ -45,7 +45,7 @@ func (e *explainer) findWildcard(ctx context.Context, name, zoneID string) (*exp
 // holdsAnythingBelow reports whether a zone has a record at or below domain.
 func (e *explainer) holdsAnythingBelow(ctx context.Context, zoneID, domain string) (bool, error) {
 	names, err := e.namesIn(ctx, zoneID)
-	return slices.ContainsFunc(names, func(name string) bool { return isAtOrBelow(name, domain) }), err
+	return slices.ContainsFunc(names, func(name string) bool { return endpoint.InDomain(name, domain) }), err
 }
 
 // namesIn lists a zone once, and returns the names of its record sets.

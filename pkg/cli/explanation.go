@@ -18,6 +18,8 @@ type explanation struct {
 	// UnreadKinds has a verdict for each kind that cannot be read, and so may hide other claimants.
 	UnreadKinds []verdict `json:"unreadKinds,omitempty"`
 	query       query
+	// kinds are those that --source reads.
+	kinds []string
 }
 
 func (e *explanation) addUnreadKinds(problems []controller.Report) {
@@ -207,7 +209,7 @@ func nameVerdicts(name *controller.Inspection, resource string, mentioned bool) 
 	switch {
 	case len(name.Claimants) > 0:
 	case mentioned:
-		add(verdict{State: stateFiltered, Message: "no object that mentions the name gets to ask for it"})
+		add(verdict{State: stateFiltered, Message: "the name is left out of each object that mentions it"})
 	default:
 		add(verdict{State: stateUnclaimed, Message: "no object asks for the name"})
 	}

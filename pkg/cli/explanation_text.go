@@ -33,7 +33,7 @@ func (e *explanation) writeAboutName(out *page) {
 		object.writeText(out, "    ")
 	}
 	if len(e.Objects) == 0 {
-		out.line(plain, "  No object mentions it.")
+		out.line(plain, "  No object mentions it. Only these kinds are read (--source): %s.", strings.Join(e.kinds, ", "))
 	}
 	e.Names[0].writeText(out, true)
 }

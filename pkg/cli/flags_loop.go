@@ -31,17 +31,17 @@ func (f *loopFlags) bind(set *flagSet) {
 	f.options = controller.DefaultOptions()
 	o := &f.options
 	s := set.Section(sectionCommon)
-	s.Flag("domain-filter", "Touch only names in this domain. A leading dot leaves the domain itself out.").
+	s.Flag("domain-filter", "Manage only the names at or below this domain. With a leading dot, only those below it.").
 		PlaceHolder("DOMAIN").StringsVar(&f.domains)
-	s.Flag("policy", "Which writes are allowed. Only sync deletes names. It is the default, but with --registry=noop upsert-only is.").
+	s.Flag("policy", "What may be changed: sync creates, updates and deletes, and upsert-only never deletes. The default is sync, or upsert-only with --registry=noop.").
 		EnumVar(&f.policy, string(plan.PolicySync), string(plan.PolicyUpsertOnly), string(plan.PolicyCreateOnly))
-	s.Flag("dry-run", "Log each change and write none.").BoolVar(&o.DryRun)
+	s.Flag("dry-run", "Log each change, and write nothing.").BoolVar(&o.DryRun)
 
 	s = set.Section(sectionNames)
-	s.Flag("exclude-domains", "Touch no name in this domain.").PlaceHolder("DOMAIN").StringsVar(&f.excludeDomains)
-	s.Flag("regex-domain-filter", "Touch only names that match. It replaces --domain-filter and --exclude-domains.").
+	s.Flag("exclude-domains", "Leave the names in this domain alone.").PlaceHolder("DOMAIN").StringsVar(&f.excludeDomains)
+	s.Flag("regex-domain-filter", "Manage only the names that match. It replaces --domain-filter and --exclude-domains.").
 		PlaceHolder("REGEXP").StringVar(&f.regexInclude)
-	s.Flag("regex-domain-exclusion", "Touch no name that matches. It replaces --domain-filter and --exclude-domains.").
+	s.Flag("regex-domain-exclusion", "Leave the names that match alone. It replaces --domain-filter and --exclude-domains.").
 		PlaceHolder("REGEXP").StringVar(&f.regexExclude)
 	s.Flag("managed-record-types", "The record types that may be written. Giving it replaces the default, so repeat the default types that you need.").
 		Default(o.RecordTypes...).PlaceHolder("TYPE").StringsVar(&f.types)
@@ -50,22 +50,22 @@ func (f *loopFlags) bind(set *flagSet) {
 		BoolVar(&o.CreatePTR)
 
 	s = set.Section(sectionOwnership)
-	s.Flag("domain-owner", "Let only these namespaces claim names at or below this domain. The closest rule counts, and domains without one are open.").
+	s.Flag("domain-owner", "Reserve a domain and its subdomains for these namespaces. The longest match counts. Other domains stay open to all.").
 		PlaceHolder("DOMAIN=NAMESPACE[,NAMESPACE]").StringsVar(&f.domainOwners)
 	s.Flag("merge-across-namespaces",
-		"Pool the addresses of all objects that claim a name, not only those of one namespace and class.").BoolVar(&o.MergeAcrossNamespaces)
+		"Publish the addresses of all objects of one kind that share a name, whatever their namespace and class.").BoolVar(&o.MergeAcrossNamespaces)
 
 	s = set.Section(sectionPace)
-	s.Flag("interval", "The time between checks for drift and for new zones.").Default(short(o.Interval)).DurationVar(&o.Interval)
+	s.Flag("interval", "How often to look for new zones, and for records that someone else has changed.").Default(short(o.Interval)).DurationVar(&o.Interval)
 	s.Flag("events", "Write changes as they happen. Turn off to hold them until the next --interval.").Default("true").BoolVar(&f.events)
-	s.Flag("min-event-sync-interval", "The least time, on average, between full listings of a zone that has to be listed before each write.").
+	s.Flag("min-event-sync-interval", "The minimum average time between listings of a zone, on providers that need a full listing before each write.").
 		Default(short(o.ListInterval)).DurationVar(&o.ListInterval)
 	s.Flag("concurrent", "How many zones are worked on at a time.").Default(strconv.Itoa(o.Concurrent)).IntVar(&o.Concurrent)
-	s.Flag("deletion-delay", "How long a name outlasts its object, so that a reinstall causes no outage.").
+	s.Flag("deletion-delay", "How long records stay after their object is deleted, so that a reinstall causes no outage.").
 		Default(short(o.DeletionDelay)).DurationVar(&o.DeletionDelay)
-	s.Flag("empty-target-grace", "How long a name outlasts the address of its object.").
+	s.Flag("empty-target-grace", "How long records stay after their object loses its address.").
 		Default(short(o.EmptyTargetGrace)).DurationVar(&o.EmptyTargetGrace)
-	s.Flag("allow-mass-deletion", "Delete names that were not seen to go, however many they are. \"hostmaster release\" does that once.").
+	s.Flag("allow-mass-deletion", "Turn off the guard against mass deletion. To delete held records just once, run \"hostmaster release\".").
 		BoolVar(&o.AllowMassDeletion)
 }
 

@@ -18,9 +18,9 @@ type ownerFlags struct {
 func (f *ownerFlags) bind(set *flagSet) {
 	c := &f.config
 	set.Section(sectionCommon).Flag("txt-owner-id", "The ID that identifies this cluster's records; give each cluster its own. "+
-		`Without one it is "default", and only deletions that were seen to happen are made.`).PlaceHolder("ID").StringVar(&c.OwnerID)
+		`Without one it is "default", and records are deleted only if Hostmaster sees their object go.`).PlaceHolder("ID").StringVar(&c.OwnerID)
 	s := set.Section(sectionOwnership)
-	s.Flag("registry", "With txt, TXT records say who owns a name. With noop, every record within the domain filter counts as ours.").
+	s.Flag("registry", "How ownership is tracked. txt uses TXT records. noop treats every record within the domain filter as Hostmaster's.").
 		Default("txt").HintOptions("txt", "noop").StringVar(&f.registry)
 	s.Flag("txt-prefix", "Text before the name of each ownership record. It may hold %{record_type}.").PlaceHolder("TEXT").StringVar(&c.Prefix)
 	s.Flag("txt-suffix", "Text after the first label of each ownership record. It may hold %{record_type}.").PlaceHolder("TEXT").StringVar(&c.Suffix)
@@ -29,7 +29,7 @@ func (f *ownerFlags) bind(set *flagSet) {
 	s.Flag("txt-encrypt-enabled", "Encrypt the ownership records that are written.").BoolVar(&c.Encrypt)
 	s.Flag("txt-encrypt-aes-key", "The key of encrypted ownership records: 32 bytes, or their base64. Pass it as a variable, from a Secret.").
 		PlaceHolder("KEY").StringVar(&c.AESKey)
-	s.Flag("migrate-from-txt-owner", "Take over this owner's names, if an object here wants them.").PlaceHolder("ID").StringVar(&f.migrateFrom)
+	s.Flag("migrate-from-txt-owner", "Take over the records of this owner ID, if an object in this cluster asks for them.").PlaceHolder("ID").StringVar(&f.migrateFrom)
 }
 
 // id returns the owner ID that is written, which is "default" if none was given.
@@ -42,7 +42,7 @@ func (f *ownerFlags) apply(options *controller.Options) error {
 		return nil
 	}
 	if f.registry != "txt" {
-		return fmt.Errorf(`--registry=%s is not supported: there are txt and noop, and "hostmaster adopt" gives existing records their TXT records`, f.registry)
+		return fmt.Errorf(`--registry=%s is not supported: use --registry=txt, and run "hostmaster adopt --all" to take over the existing records`, f.registry)
 	}
 	txt, err := registry.New(f.config)
 	if err != nil {

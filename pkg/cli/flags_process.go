@@ -20,9 +20,9 @@ type logFlags struct{ level, format, encoding string }
 
 // bind takes the default format, "text" or "json".
 func (f *logFlags) bind(s *section, format string) {
-	s.Flag("log-level", "The least level to log: trace, debug, info, warning or error.").Default("info").PlaceHolder("LEVEL").
+	s.Flag("log-level", "The lowest level to log: trace, debug, info, warning or error.").Default("info").PlaceHolder("LEVEL").
 		EnumVar(&f.level, "trace", "debug", "info", "warn", "warning", "error", "fatal", "panic")
-	s.Flag("log-format", "The form of a log line.").Default(format).EnumVar(&f.format, "text", "json")
+	s.Flag("log-format", "The format of the log.").Default(format).EnumVar(&f.format, "text", "json")
 	s.Flag("log-encoding", "Another name for --log-format, in which console is text.").EnumVar(&f.encoding, "console", "json")
 }
 
@@ -60,7 +60,7 @@ func (f *kubeFlags) bind(s *section) {
 	s.Flag("server", "The API server's address, in place of the kubeconfig's.").PlaceHolder("URL").StringVar(&f.options.Server)
 	s.Flag("kube-api-qps", "Requests a second to the API server.").Default("50").Float32Var(&f.options.QPS)
 	s.Flag("kube-api-burst", "Requests that may go out at once, above --kube-api-qps.").Default("300").IntVar(&f.options.Burst)
-	s.Flag("kube-api-request-timeout", "The deadline of each request to the API server, watches apart.").
+	s.Flag("kube-api-request-timeout", "The timeout of each request to the API server, other than a watch.").
 		Default("30s").DurationVar(&f.options.Timeout)
 	s.Flag("request-timeout", "The former name of --kube-api-request-timeout.").DurationVar(&f.oldTimeout)
 }
@@ -86,15 +86,15 @@ type leaderFlags struct {
 func (f *leaderFlags) bind(s *section) {
 	s.Flag("enable-leader-election", "Let one replica work while the others stand by. Needs get, create and update on Leases.").
 		BoolVar(&f.enabled)
-	s.Flag("leader-election-id", "The name of the Lease. Replicas that share it stand in for each other.").
+	s.Flag("leader-election-id", "The name of the Lease. Of the replicas that share it, one leads.").
 		PlaceHolder("NAME").StringVar(&f.options.Name)
 	s.Flag("leader-election-namespace", "The namespace of the Lease, if not the one that the process runs in.").
 		PlaceHolder("NAME").StringVar(&f.options.Namespace)
-	s.Flag("leader-election-lease-duration", "How long a standby waits for a silent leader.").
+	s.Flag("leader-election-lease-duration", "How long a standby waits for a leader that has stopped renewing the Lease.").
 		Default("35s").DurationVar(&f.options.LeaseDuration)
 	s.Flag("leader-election-renew-deadline", "How long a leader that cannot renew the Lease goes on working.").
 		Default("30s").DurationVar(&f.options.RenewDeadline)
-	s.Flag("leader-election-retry-period", "The time between tries to take or renew the Lease.").
+	s.Flag("leader-election-retry-period", "The time between attempts to take or renew the Lease.").
 		Default("5s").DurationVar(&f.options.RetryPeriod)
 	s.Flag("leader-election-release-on-cancel", "Hand the Lease over at shutdown, so that a standby need not wait.").
 		Default("true").BoolVar(&f.options.ReleaseOnCancel)
@@ -109,7 +109,7 @@ func (f *leaderFlags) elector(cluster *kube.Cluster, defaultName string, log log
 	options.Name = cmp.Or(options.Name, defaultName)
 	options.Namespace = cmp.Or(options.Namespace, cluster.Namespace)
 	if len(validation.IsDNS1123Subdomain(options.Name)) > 0 {
-		return nil, fmt.Errorf("--leader-election-id: %q is no name for a Lease; use lower-case letters, digits, dots and hyphens", options.Name)
+		return nil, fmt.Errorf("--leader-election-id: %q is not a valid name for a Lease; use lower-case letters, digits, dots and hyphens", options.Name)
 	}
 	elector, err := leader.New(cluster.Config, options, log)
 	if err != nil {

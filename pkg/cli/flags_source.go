@@ -31,6 +31,14 @@ func sourceTable() []sourceEntry {
 	}
 }
 
+func sourceNames() []string {
+	var names []string
+	for _, entry := range sourceTable() {
+		names = append(names, entry.names...)
+	}
+	return names
+}
+
 // sourceEntry is one or more values of --source that share their flags.
 type sourceEntry struct {
 	names []string
@@ -60,37 +68,34 @@ type sourceFlags struct {
 
 func (f *sourceFlags) bind(set *flagSet) {
 	f.table = sourceTable()
-	var names []string
-	for _, entry := range f.table {
-		names = append(names, entry.names...)
-	}
 	o := &f.options
 	s := set.Section(sectionCommon)
+	s.Flag("source", "A kind of object to publish: "+strings.Join(sourceNames(), ", ")+".").
+		Default("ingress").PlaceHolder("NAME").HintOptions(sourceNames()...).StringsVar(&f.sources)
 	s.Flag("ingress-class", "Read only Ingresses of this class.").PlaceHolder("CLASS").StringsVar(&o.IngressClasses)
 	s.Flag("namespace", "Read only this namespace, for which a Role is enough.").PlaceHolder("NAME").StringsVar(&o.Namespaces)
 	s.Flag("manifests", "Read objects from this file or folder in place of a cluster, and follow edits. - is standard input.").
 		PlaceHolder("PATH").StringsVar(&f.manifests)
 
-	s = set.Section(sectionIngresses)
-	s.Flag("exclude-path", "Leave the files and folders whose path ends like this out of folders of manifests, such as charts or apps/*/values.yaml.").
+	s = set.Section(sectionObjects)
+	s.Flag("exclude-path", "In folders of manifests, skip the paths that end like this, such as charts or apps/*/values.yaml.").
 		PlaceHolder("PATTERN").StringsVar(&o.ExcludePaths)
-	s.Flag("source", "The kind of object to read.").Default("ingress").HintOptions(names...).StringsVar(&f.sources)
 	s.Flag("label-filter", "Read only objects whose labels match.").PlaceHolder("SELECTOR").StringVar(&o.LabelFilter)
 	s.Flag("annotation-filter", "Read only objects whose annotations match.").PlaceHolder("SELECTOR").StringVar(&o.AnnotationFilter)
 	s.Flag("watch-all-namespaces", "Turn off to read only the namespace that the process runs in.").Default("true").BoolVar(&f.allNamespaces)
-	s.Flag("annotation-prefix", "Read this prefix alone, in place of both external-dns.kubernetes.io/ and external-dns.alpha.kubernetes.io/.").
+	s.Flag("annotation-prefix", "Read annotations under this prefix only, in place of external-dns.kubernetes.io/ and external-dns.alpha.kubernetes.io/.").
 		PlaceHolder("PREFIX/").StringVar(&o.AnnotationPrefix)
 	s.Flag("ignore-hostname-annotation", "Take no names from the hostname annotation.").BoolVar(&o.IgnoreHostnameAnnotation)
-	s.Flag("fqdn-template", "A Go template that names an object that has no names, such as {{.Name}}.{{.Namespace}}.example.com.").
+	s.Flag("fqdn-template", "A Go template that gives names to objects that have none, such as {{.Name}}.{{.Namespace}}.example.com.").
 		PlaceHolder("TEMPLATE").StringsVar(&o.FQDNTemplates)
-	s.Flag("target-template", "A Go template that prints targets, for the sources whose page names it.").
+	s.Flag("target-template", "A Go template that prints targets, for the sources traefik-proxy and unstructured.").
 		PlaceHolder("TEMPLATE").StringsVar(&o.TargetTemplates)
-	s.Flag("fqdn-target-template", "A Go template that prints HOST:TARGET pairs, for the sources whose page names it.").
+	s.Flag("fqdn-target-template", "A Go template that prints HOST:TARGET pairs, for the sources service, node, pod, traefik-proxy and unstructured.").
 		PlaceHolder("TEMPLATE").StringsVar(&o.FQDNTargetTemplates)
 	s.Flag("combine-fqdn-annotation", "Add the names of --fqdn-template to every object.").BoolVar(&o.CombineFQDNAnnotation)
 
 	s = set.Section(sectionTargets)
-	s.Flag("min-ttl", "The TTL of records whose object asks for none.").DurationVar(&o.MinTTL)
+	s.Flag("min-ttl", "The TTL of records whose object has no ttl annotation.").DurationVar(&o.MinTTL)
 	s.Flag("prefer-alias", "Publish host names as aliases in place of CNAMEs, where the provider has them.").BoolVar(&o.PreferAlias)
 	s.Flag("target-net-filter", "Publish only addresses in this network.").PlaceHolder("CIDR").StringsVar(&o.TargetNets)
 	s.Flag("exclude-target-net", "Publish no address in this network.").PlaceHolder("CIDR").StringsVar(&o.ExcludeTargetNets)
@@ -133,15 +138,35 @@ func (f *sourceFlags) flagsOf(name string) kindFlags {
 	return nil
 }
 
-// check refuses the sources that only ExternalDNS has, and says how to keep them.
+// check refuses a source that is misspelt or that only ExternalDNS has, and says what to do.
 func (f *sourceFlags) check(ownerID string) error {
 	others := slices.DeleteFunc(f.chosen(), func(name string) bool { return f.flagsOf(name) != nil })
 	if len(others) == 0 {
 		return nil
 	}
-	return fmt.Errorf("--source=%s is not built in. Read its objects with --source=unstructured, or leave it to ExternalDNS "+
-		"and run side by side: start Hostmaster without it, with a new --txt-owner-id and --migrate-from-txt-owner=%s, "+
-		"and only then take Hostmaster's sources off ExternalDNS", others[0], ownerID)
+	if likely, found := likelySource(others[0]); found {
+		return fmt.Errorf("--source=%s is not built in; did you mean %s?", others[0], likely)
+	}
+	return fmt.Errorf("--source=%s is not built in; choose from %s. For any other resource, use --source=unstructured, "+
+		"or leave it to ExternalDNS and run side by side: start Hostmaster without it, with a new --txt-owner-id and "+
+		"--migrate-from-txt-owner=%s, and only then take Hostmaster's sources off ExternalDNS",
+		others[0], strings.Join(sourceNames(), ", "), ownerID)
+}
+
+// likelySource returns the source that someone most likely means by a typo, or by the name of a kind.
+func likelySource(word string) (string, bool) {
+	if name, found := closest(word, sourceNames()); found {
+		return name, true
+	}
+	singular := strings.TrimSuffix(word, "s")
+	if singular == "dnsendpoint" {
+		return "crd", true
+	}
+	matches := slices.DeleteFunc(sourceNames(), func(name string) bool { return !strings.Contains(name, singular) })
+	if len(matches) != 1 {
+		return "", false
+	}
+	return matches[0], true
 }
 
 func (f *sourceFlags) needsCluster() bool { return len(f.manifests) == 0 || !f.allNamespaces }

@@ -42,9 +42,10 @@ func writeHelp(w io.Writer, entry commandEntry, flags *flagSet) error {
 		}
 	}
 	if flags.ownSectionCount > 0 {
-		out.WriteString("\nGive it the flags that the controller runs with; \"hostmaster --help\" lists them.\n")
+		out.WriteString("\n" + wrap("It needs the controller's settings. Give --from-deployment=NAMESPACE/NAME, or the flags that the controller "+
+			`runs with, which "hostmaster --help" lists.`, ""))
 	} else if flags.envPrefix != "" {
-		out.WriteString("\n" + wrap("Each flag is also a variable: --txt-owner-id is "+flags.variable("txt-owner-id")+
+		out.WriteString("\n" + wrap("The flags of run follow. Each is also an environment variable: --txt-owner-id is "+flags.variable("txt-owner-id")+
 			`. @FILE reads arguments from a file, one on each line. A flag marked "..." can be repeated.`, ""))
 	}
 	for _, s := range flags.ownSections() {
@@ -67,17 +68,23 @@ func (f *flagSet) ownSections() []*section {
 // overview is the top of the help of the default command.
 func overview() string {
 	var out strings.Builder
-	out.WriteString("Hostmaster keeps DNS in step with Kubernetes objects.\n\nUsage: hostmaster [COMMAND] FLAGS\n\nCommands:\n")
+	out.WriteString("Hostmaster creates, updates and deletes DNS records for Kubernetes objects.\n\nUsage: hostmaster [COMMAND] FLAGS\n\nCommands:\n")
 	row := func(name, summary string) { fmt.Fprintf(&out, "  %-12s%s\n", name, summary) }
 	for _, entry := range commandTable() {
 		if entry.name == defaultCommand {
-			entry.summary += " This is the default, and its flags are below."
+			entry.summary += " This is the default."
 		}
 		row(entry.name, entry.summary)
 	}
 	row("help", "Show the flags of one command or provider: hostmaster help rfc2136")
 	row("completion", "Print the completion script for bash, zsh or fish.")
 	row("version", "Print the version.")
+	out.WriteString(`
+Examples:
+  hostmaster --source=ingress --source=service --provider=aws --txt-owner-id=my-cluster
+  hostmaster plan --from-deployment=external-dns/external-dns
+  hostmaster explain www.example.com --from-deployment=hostmaster/hostmaster
+`)
 	return out.String()
 }
 

@@ -29,9 +29,13 @@ func (c *listCommand) run(ctx context.Context, p *process) error {
 	if err != nil {
 		return err
 	}
+	return a.run(ctx, func(ctx context.Context) error { return c.list(ctx, p, a) })
+}
+
+func (c *listCommand) list(ctx context.Context, p *process, a *app) error {
 	var inspections []controller.Inspection
 	var problems []controller.Report
-	err = a.ask(ctx, p, a.source, func(ctx context.Context, loop *controller.Controller) (err error) {
+	err := a.ask(ctx, p, a.source, func(ctx context.Context, loop *controller.Controller) (err error) {
 		inspections, err = loop.InspectAll(ctx)
 		problems = loop.Problems()
 		return err

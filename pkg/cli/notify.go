@@ -36,8 +36,8 @@ type notifyCommand struct {
 
 func (c *notifyCommand) bind(f *flagSet) {
 	s := f.Section("Events and webhooks")
-	s.Flag("events-addr", "Where to take events.").Default(":9090").PlaceHolder("HOST:PORT").StringVar(&c.eventsAddr)
-	s.Flag("receiverAddr", "Where to take webhooks.").Default(":9292").PlaceHolder("HOST:PORT").StringVar(&c.receiverAddr)
+	s.Flag("events-addr", "Where to listen for events.").Default(":9090").PlaceHolder("HOST:PORT").StringVar(&c.eventsAddr)
+	s.Flag("receiverAddr", "Where to listen for webhooks.").Default(":9292").PlaceHolder("HOST:PORT").StringVar(&c.receiverAddr)
 	s.Flag("rate-limit-interval", "How long the same event, or the same signed webhook, is dropped as a repeat. 0s drops none.").
 		Default("5m").DurationVar(&c.options.RateLimitInterval)
 
@@ -49,7 +49,7 @@ func (c *notifyCommand) bind(f *flagSet) {
 	s.Flag("no-cross-namespace-refs", "Trust no namespace, so that every Alert and Receiver keeps to its own.").
 		BoolVar(&c.options.NoCrossNamespaceRefs)
 	s.Flag("concurrent", "How many resources of each kind are checked at a time.").Default("4").IntVar(&c.options.Concurrent)
-	s.Flag("feature-gates", "Switches, parted by commas. CacheSecretsAndConfigMaps=true keeps all Secrets in memory. "+
+	s.Flag("feature-gates", "Switches, separated by commas. CacheSecretsAndConfigMaps=true keeps all Secrets in memory. "+
 		"DisableConfigWatchers=true stops the watch on Secrets labelled reconcile.fluxcd.io/watch=Enabled.").
 		PlaceHolder("NAME=BOOL").StringsVar(&c.gates)
 

@@ -28,9 +28,9 @@ type identityFlags struct {
 }
 
 func (f *identityFlags) bind(s *section) {
-	s.Flag("authorized-notifier-spiffe-id", "Take events over SPIFFE mTLS, and only from this ID. A final slash admits the IDs below it, "+
-		"and no path the whole trust domain. The domain self is our own.").PlaceHolder("ID").StringsVar(&f.notifierIDs)
-	s.Flag("authorized-receiver-spiffe-id", "Take webhooks over SPIFFE mTLS, and only from this ID.").PlaceHolder("ID").StringsVar(&f.receiverIDs)
+	s.Flag("authorized-notifier-spiffe-id", "Accept events over SPIFFE mTLS, and only from this ID. A final slash allows the IDs below it, "+
+		"and no path the whole trust domain. The domain self is that of notify.").PlaceHolder("ID").StringsVar(&f.notifierIDs)
+	s.Flag("authorized-receiver-spiffe-id", "Accept webhooks over SPIFFE mTLS, and only from this ID.").PlaceHolder("ID").StringsVar(&f.receiverIDs)
 	s.Flag("default-service-account", "The ServiceAccount, in its own namespace, of a generic Provider that names none.").
 		PlaceHolder("NAME").StringVar(&f.options.DefaultServiceAccount)
 	s.Flag("spiffe-broker-endpoint", "The gRPC address of the SPIFFE Broker that issues Providers' JWT-SVIDs.").

@@ -35,7 +35,7 @@ type operator struct {
 func (o *operator) bind(own *section, formats ...string) {
 	own.Flag("from-deployment", "Take the controller's settings from the arguments and variables of this Deployment, of Hostmaster or ExternalDNS.").
 		PlaceHolder("NAMESPACE/NAME").StringVar(&o.deployment)
-	own.Flag("output", "The form of the output.").Short('o').Default(outputText).
+	own.Flag("output", "The format of the output.").Short('o').Default(outputText).
 		EnumVar(&o.output, append([]string{outputText, outputJSON}, formats...)...)
 	own.Flag("color", "Colour the output. With auto, that is on a terminal unless NO_COLOR is set.").
 		Default("auto").EnumVar(&o.color, "auto", "always", "never")
@@ -45,6 +45,9 @@ func (o *operator) bind(own *section, formats ...string) {
 
 // assemble builds the app. Its controller logs only with --log-level=debug or trace.
 func (o *operator) assemble(ctx context.Context, p *process) (*app, error) {
+	if o.flags.provider.name == "" && p.deployment == nil {
+		return nil, errors.New("the controller's settings are needed: give --from-deployment=NAMESPACE/NAME, or --provider and its other flags")
+	}
 	a, err := o.flags.assemble(ctx, p, false)
 	if err != nil {
 		return nil, err
@@ -87,7 +90,7 @@ func (o *operator) print(p *process, r result) error {
 }
 
 // ask calls question with a new controller for the app's provider. If that takes long, it shows
-// progress on a terminal.
+// progress on a terminal. Call it within [app.run], which keeps the provider's connection open.
 func (a *app) ask(ctx context.Context, p *process, from source.Watcher, question func(context.Context, *controller.Controller) error) error {
 	reads := &readCounter{}
 	options := a.options
@@ -98,7 +101,7 @@ func (a *app) ask(ctx context.Context, p *process, from source.Watcher, question
 	}
 	stopProgress := startProgress(p.Stderr, reads.String)
 	defer stopProgress()
-	err = a.run(ctx, func(ctx context.Context) error { return question(ctx, loop) })
+	err = question(ctx, loop)
 	if ctx.Err() != nil {
 		return errInterrupted
 	}

@@ -98,6 +98,7 @@ func TestOperatorCommandsNameWhatIsMissing(t *testing.T) {
 		"explain":                             "name a DNS name or an object",
 		"explain a.example.com b.example.com": "stray word after NAME",
 		"explain shop/none":                   "there is no object shop/none",
+		"explain ing/shop/none":               "KIND/NAMESPACE/NAME, where --source reads these kinds: ingress",
 		"adopt":                               "name what to adopt",
 		"adopt a.example.com --all":           "in one of two ways",
 		"release --policy=upsert-only":        "deletes nothing",
@@ -113,6 +114,12 @@ func TestOperatorCommandsNameWhatIsMissing(t *testing.T) {
 		assert.Equal(t, 1, got.status, line)
 		assert.Contains(t, got.stderr, want, line)
 	}
+}
+
+func TestACommandWithoutSettingsSaysWhereToGetThem(t *testing.T) {
+	got := execute(t, nil, "explain", "www.example.com")
+	assert.Equal(t, 1, got.status)
+	assert.Contains(t, got.stderr, "give --from-deployment=NAMESPACE/NAME")
 }
 
 func TestALineCannotCarryTerminalCodes(t *testing.T) {

@@ -30,14 +30,15 @@ type planCommand struct {
 
 func (c *planCommand) bind(f *flagSet) {
 	s := f.Section("Flags of plan")
-	s.Flag("with", "Lay the objects of this file or folder, or of - for standard input, over the cluster's. Each keeps the status that it has there.").
+	s.Flag("with", "Plan as if the manifests in this file or folder were applied. - is standard input. An existing object keeps its status.").
 		PlaceHolder("PATH").StringsVar(&c.overlay.Paths)
-	s.Flag("with-old", "The manifests as they were. An object that is in these and not in --with counts as deleted.").
+	s.Flag("with-old", "The manifests before the change. An object that is in these and not in --with counts as deleted.").
 		PlaceHolder("PATH").StringsVar(&c.overlay.OldPaths)
-	s.Flag("with-namespace", "The namespace of those manifests that name none, in place of that of the kubeconfig's context.").
+	s.Flag("with-namespace", "The namespace for manifests that name none. Without it, that of the kubeconfig's context.").
 		PlaceHolder("NAME").StringVar(&c.overlay.Namespace)
 	s.Flag("detailed-exitcode", "Exit with status 2 if there are changes.").BoolVar(&c.detailed)
-	s.Flag("fail-on-problems", "Exit with status 3 if a name will not be published, or deletions are held.").BoolVar(&c.failOnProblems)
+	s.Flag("fail-on-problems", "Exit with status 3 if a name will not be published, or deletions are held. With --with, only new problems count.").
+		BoolVar(&c.failOnProblems)
 	c.operator.bind(s, outputMarkdown)
 }
 
@@ -51,50 +52,96 @@ func (c *planCommand) run(ctx context.Context, p *process) error {
 	if err != nil {
 		return overlayFlags.Reword(err)
 	}
+	var outcome *preview
+	err = a.run(ctx, func(ctx context.Context) (err error) {
+		outcome, err = c.plan(ctx, p, a, from)
+		return err
+	})
+	if err != nil {
+		return overlayFlags.Reword(err)
+	}
+
+	if c.output == outputMarkdown {
+		_, err = io.WriteString(p.Stdout, outcome.markdown())
+	} else {
+		err = c.print(p, outcome)
+	}
+	if err != nil {
+		return err
+	}
+	return c.exit(p, outcome)
+}
+
+func (c *planCommand) plan(ctx context.Context, p *process, a *app, from source.Watcher) (*preview, error) {
+	after, err := dryRun(ctx, p, *a, from)
+	if err != nil {
+		return nil, err
+	}
+	// A second run, without the manifests, tells which of the problems they cause.
+	if c.hasOverlay() && !after.Incomplete && len(after.allProblems()) > 0 {
+		before, err := dryRun(ctx, p, *a, a.source)
+		if err != nil {
+			return nil, err
+		}
+		after.markExisting(before)
+	}
+	return after, nil
+}
+
+// dryRun returns what one pass of the controller would do. It sets options on its own copy of the app.
+func dryRun(ctx context.Context, p *process, a app, from source.Watcher) (*preview, error) {
 	var changes, problems []controller.Report
 	var frozen map[string]int
+	var kept keptCollector
 	a.options.DryRun = true
 	a.options.DeletionDelay = controller.None
 	a.options.AssumeAddresses = true
+	// Without ownership records, every hand-made record in the zone would be listed as kept.
+	if !a.options.NoRegistry {
+		a.options.OnKept = kept.add
+	}
 	a.collectChanges(&changes)
-	err = a.ask(ctx, p, from, func(ctx context.Context, loop *controller.Controller) error {
+	err := a.ask(ctx, p, from, func(ctx context.Context, loop *controller.Controller) error {
 		err := loop.Once(ctx)
 		problems = loop.Problems()
 		frozen = loop.FrozenKinds()
 		return err
 	})
-	preview := newPreview(changes, problems)
-	preview.addUnwatchedKinds(frozen)
+	outcome := newPreview(changes, problems)
+	outcome.addUnwatchedKinds(frozen)
+	outcome.addKept(kept.byReason())
 	// The preview itself shows held deletions, and what made it incomplete.
-	isShown := preview.Incomplete || errors.Is(err, controller.ErrDeletionsHeld)
+	isShown := outcome.Incomplete || errors.Is(err, controller.ErrDeletionsHeld)
 	if errors.Is(err, errInterrupted) || err != nil && !isShown {
-		return overlayFlags.Reword(err)
+		return nil, err
 	}
+	return outcome, nil
+}
 
-	if c.output == outputMarkdown {
-		_, err = io.WriteString(p.Stdout, preview.markdown())
-	} else {
-		err = c.print(p, preview)
+// exit returns the error that gives the command its status.
+func (c *planCommand) exit(p *process, outcome *preview) error {
+	if outcome.Incomplete {
+		return errors.New("the plan is incomplete: " + outcome.unread)
 	}
-	if err != nil {
-		return err
-	}
-	if preview.Incomplete {
-		return errors.New("the plan is incomplete: " + preview.unread)
-	}
-	if failing := c.countFailing(problems) + len(frozen); c.failOnProblems && failing > 0 {
-		fmt.Fprintf(p.Stderr, "hostmaster: the plan has %s, and --fail-on-problems is set\n", count(failing, "problem"))
+	if failing := c.countFailing(outcome); c.failOnProblems && failing > 0 {
+		noun := "problem"
+		if c.hasOverlay() {
+			noun = "new problem"
+		}
+		fmt.Fprintf(p.Stderr, "hostmaster: the plan has %s, and --fail-on-problems is set\n", count(failing, noun))
 		return exitStatus(exitProblems)
 	}
-	if c.detailed && len(changes) > 0 {
+	if c.detailed && outcome.Summary.changes() > 0 {
 		return exitStatus(exitChanges)
 	}
 	return nil
 }
 
+func (c *planCommand) hasOverlay() bool { return len(c.overlay.Paths)+len(c.overlay.OldPaths) > 0 }
+
 // watcher returns the objects to plan for.
 func (c *planCommand) watcher(a *app) (source.Watcher, error) {
-	if len(c.overlay.Paths)+len(c.overlay.OldPaths) == 0 {
+	if !c.hasOverlay() {
 		return a.source, nil
 	}
 	options := c.overlay
@@ -105,13 +152,17 @@ func (c *planCommand) watcher(a *app) (source.Watcher, error) {
 	return a.source.Overlay(options)
 }
 
-// countFailing counts the problems that --fail-on-problems is about. An object that only the
-// manifests have, and which so has no UID, cannot be expected to have an address yet.
-func (c *planCommand) countFailing(problems []controller.Report) int {
+// countFailing counts the problems that --fail-on-problems is about. With manifests laid over the
+// cluster, those are only the ones that the manifests cause.
+func (c *planCommand) countFailing(outcome *preview) int {
+	if !c.hasOverlay() {
+		return len(outcome.allProblems()) + len(outcome.UnwatchedKinds)
+	}
 	failing := 0
-	for _, report := range problems {
-		notCreatedYet := report.Problem.Reason == plan.ReasonNoAddress && len(c.overlay.Paths) > 0 && report.UID == ""
-		if !notCreatedYet {
+	for _, problem := range outcome.allProblems() {
+		// An object that only the manifests have has no UID, and cannot be expected to have an address yet.
+		notCreatedYet := problem.Reason == plan.ReasonNoAddress && problem.uid == ""
+		if !problem.Existing && !notCreatedYet {
 			failing++
 		}
 	}

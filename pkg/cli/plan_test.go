@@ -189,3 +189,43 @@ func TestPlanShowsWhatTheOldManifestsLose(t *testing.T) {
 	s.expect(1, "plan --with-old="+writeFile(t, "old.yaml", manifest("/pay", "", many...)), "ambiguous")
 	s.expect(1, "plan --with-old=missing.yaml", "--with-old: ", "missing.yaml")
 }
+
+func TestAPullRequestFailsOnlyForTheProblemsThatItCauses(t *testing.T) {
+	cart := manifest("shop/cart", "192.0.2.10", "cart.example.com")
+	s := newSite(t, cart+manifest("blog/posts", "192.0.2.20", "cart.example.com")+manifest("blog/slow", "", "slow.example.com"),
+		"hand.example.com 300 A 192.0.2.200", "api.example.com 300 A 192.0.2.1",
+		`a-api.example.com 300 TXT "heritage=external-dns,external-dns/owner=blue,external-dns/resource=httproute/shop/api"`)
+	s.expect(0, "--once")
+	s.expect(3, "plan --fail-on-problems", "the plan has 3 problems")
+
+	harmless := " --with=" + writeFile(t, "new.yaml", manifest("shop/pay", "192.0.2.10", "pay.example.com"))
+	for _, format := range []string{"text", "markdown"} {
+		s.expect(0, "plan --fail-on-problems --output="+format+harmless, "NameTaken", "as before this change", "1 to create")
+	}
+	s.expect(0, "plan --fail-on-problems --output=json"+harmless, `"existing": true`)
+
+	harmful := " --with=" + writeFile(t, "new.yaml", manifest("shop/pay", "192.0.2.10", "hand.example.com"))
+	s.expect(3, "plan --fail-on-problems"+harmful, "skip hand.example.com (ingress/shop/pay)\n", "the plan has 1 new problem")
+}
+
+func TestPlanCountsTheNamesThatStayUnwanted(t *testing.T) {
+	cart := manifest("shop/cart", "192.0.2.10", "cart.example.com")
+	for _, c := range []struct{ flag, reason string }{
+		{"--policy=upsert-only", "Policy"}, {"--policy=create-only", "Policy"}, {"--txt-owner-id=", "SharedOwner"},
+	} {
+		t.Run(c.flag, func(t *testing.T) {
+			s := newSite(t, cart+manifest("blog/old", "192.0.2.20", "old1.example.com", "old2.example.com"), "hand.example.com 300 A 192.0.2.200")
+			s.expect(0, "--once "+c.flag)
+			s.expect(0, "plan "+c.flag, "No changes.")
+
+			s.file = writeFile(t, "cluster.yaml", cart)
+			for _, format := range []string{"text", "markdown"} {
+				// The flags ask for this, so it fails no pipeline.
+				got := s.expect(0, "plan --fail-on-problems --detailed-exitcode --output="+format+" "+c.flag,
+					"keep 2 names that no object wants, such as old1.example.com", c.reason+": ", "0 to delete; 2 kept.")
+				assert.NotContains(t, got.stdout, "No changes")
+			}
+			s.expect(0, "plan --output=json "+c.flag, `"kept": 2`, `"old2.example.com"`)
+		})
+	}
+}

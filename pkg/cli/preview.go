@@ -18,6 +18,7 @@ type preview struct {
 	// Problems are those that concern no zone.
 	Problems       []namedProblem  `json:"problems"`
 	UnwatchedKinds []unwatchedKind `json:"unwatchedKinds,omitempty"`
+	Kept           []keptNames     `json:"kept,omitempty"`
 	Summary        summary         `json:"summary"`
 	Incomplete     bool            `json:"incomplete"`
 	// unread is the first thing that made it incomplete.
@@ -39,6 +40,25 @@ type namedChange struct {
 type namedProblem struct {
 	Name string `json:"name,omitempty"`
 	plan.Problem
+	// Existing is set if the cluster has the problem without the manifests of --with too.
+	Existing bool `json:"existing,omitempty"`
+	// zoneID is "" for a problem in no zone, and uid for one whose object is not in the cluster.
+	zoneID, uid string
+}
+
+// problemKey tells whether two plans have the same problem.
+type problemKey struct {
+	zoneID, name, resource, message string
+	reason                          plan.Reason
+}
+
+func (p *namedProblem) key() problemKey {
+	key := problemKey{zoneID: p.zoneID, name: p.Name, resource: p.Resource, reason: p.Reason}
+	// The message of a hold counts names, and so changes with any new one.
+	if p.Reason != controller.ReasonDeletionHeld {
+		key.message = p.Message
+	}
+	return key
 }
 
 // unwatchedKind counts the record sets of our owner ID that were made for a kind which is not watched.
@@ -56,7 +76,10 @@ type summary struct {
 	Ownership int `json:"ownership"`
 	Held      int `json:"held"`
 	Skipped   int `json:"skipped"`
+	Kept      int `json:"kept"`
 }
+
+func (s summary) changes() int { return s.Create + s.Update + s.Delete + s.Ownership }
 
 // action is what a change does to a name's records.
 type action string
@@ -117,6 +140,38 @@ func (p *preview) addUnwatchedKinds(records map[string]int) {
 	}
 }
 
+func (p *preview) addKept(groups []keptNames) {
+	p.Kept = groups
+	for _, group := range groups {
+		p.Summary.Kept += len(group.Names)
+	}
+}
+
+// allProblems returns the problems in the zones, and then the others.
+func (p *preview) allProblems() []*namedProblem {
+	var all []*namedProblem
+	for _, zone := range p.Zones {
+		for i := range zone.Problems {
+			all = append(all, &zone.Problems[i])
+		}
+	}
+	for i := range p.Problems {
+		all = append(all, &p.Problems[i])
+	}
+	return all
+}
+
+// markExisting marks the problems that an earlier plan has too.
+func (p *preview) markExisting(before *preview) {
+	existing := map[problemKey]bool{}
+	for _, problem := range before.allProblems() {
+		existing[problem.key()] = true
+	}
+	for _, problem := range p.allProblems() {
+		problem.Existing = existing[problem.key()]
+	}
+}
+
 // zone returns the entry for a report's zone. The reports come in order, so that is the last or a new one.
 func (p *preview) zone(report controller.Report) *zonePreview {
 	if n := len(p.Zones); n == 0 || p.Zones[n-1].ID != report.ZoneID {
@@ -142,7 +197,7 @@ func (p *preview) addChange(report controller.Report) {
 }
 
 func (p *preview) addProblem(report controller.Report) {
-	problem := namedProblem{report.Name, report.Problem}
+	problem := namedProblem{Name: report.Name, Problem: report.Problem, zoneID: report.ZoneID, uid: report.UID}
 	problem.Resource = cmp.Or(problem.Resource, report.Resource)
 	if report.ZoneID == "" {
 		p.Problems = append(p.Problems, problem)

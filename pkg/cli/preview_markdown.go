@@ -64,12 +64,23 @@ func (p *preview) markdownEntries() []markdownEntry {
 	for _, kind := range p.UnwatchedKinds {
 		entries = append(entries, markdownEntry{text: "! " + printable(kind.String()) + "\n", rank: rankOfProblem})
 	}
+	for _, kept := range p.Kept {
+		entries = append(entries, keptEntry(kept))
+	}
 	slices.SortStableFunc(entries, func(a, b markdownEntry) int { return cmp.Compare(a.rank, b.rank) })
 	return entries
 }
 
-// rankOfProblem lies between those of updates and of creations.
-const rankOfProblem = 2
+// The ranks of entries, from first to last.
+const (
+	rankOfDeletion = iota
+	rankOfUpdate
+	rankOfProblem
+	rankOfCreation
+	rankOfOwnership
+	// rankOfBackground is for what the zones have without the pull request too.
+	rankOfBackground
+)
 
 func changeEntry(change namedChange, where string) markdownEntry {
 	out := &page{}
@@ -79,13 +90,23 @@ func changeEntry(change namedChange, where string) markdownEntry {
 		edits = withoutOwnership(edits)
 	}
 	out.diff("", edits)
-	ranks := map[action]int{actionDelete: 0, actionUpdate: 1, actionCreate: 3, actionOwnership: 4}
+	ranks := map[action]int{actionDelete: rankOfDeletion, actionUpdate: rankOfUpdate, actionCreate: rankOfCreation, actionOwnership: rankOfOwnership}
 	return markdownEntry{text: out.String(), rank: ranks[change.Action]}
 }
 
 func problemEntry(problem namedProblem, where string) markdownEntry {
 	out := &page{}
-	out.line(plain, "# %s %s%s", problem.verb(), subject(problem.Name, problem.Resource), where)
+	out.line(plain, "# %s", problem.title(where))
 	out.line(plain, "! %s: %s", problem.Reason, problem.Message)
+	if problem.Existing {
+		return markdownEntry{text: out.String(), rank: rankOfBackground}
+	}
 	return markdownEntry{text: out.String(), rank: rankOfProblem}
+}
+
+func keptEntry(kept keptNames) markdownEntry {
+	out := &page{}
+	out.line(plain, "# %s", kept.title())
+	out.line(plain, "! %s: %s", kept.Reason, kept.Message)
+	return markdownEntry{text: out.String(), rank: rankOfBackground}
 }

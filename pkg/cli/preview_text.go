@@ -21,26 +21,37 @@ func (p *preview) writeText(out *page) {
 		out.line(yellow, "%s", kind)
 		out.line(plain, "")
 	}
+	for _, kept := range p.Kept {
+		out.line(plain, "%s", kept.title())
+		out.line(plain, "  %s: %s", kept.Reason, kept.Message)
+		out.line(plain, "")
+	}
 	out.line(bold, "%s", p.headline())
 }
 
 func (k unwatchedKind) String() string {
-	return fmt.Sprintf("Our owner ID has %s for the kind %s, which is not watched, so nothing keeps them in step; %s",
+	return fmt.Sprintf("This owner ID has %s for the kind %s, which is not watched, so nothing updates or deletes them; %s",
 		count(k.Records, "record set"), k.Kind, howToWatch(k.Kind))
 }
 
 func writeProblems(out *page, problems []namedProblem) {
 	for _, problem := range problems {
-		out.line(yellow, "  %s %s", problem.verb(), subject(problem.Name, problem.Resource))
+		out.line(yellow, "  %s", problem.title(""))
 		out.line(plain, "    %s: %s", problem.Reason, problem.Text())
 	}
 }
 
-func (p namedProblem) verb() string {
+// title is the first line about a problem. where is "", or says in which zone it is.
+func (p *namedProblem) title(where string) string {
+	verb := "skip"
 	if isHeld(p.Problem) {
-		return "hold"
+		verb = "hold"
 	}
-	return "skip"
+	text := verb + " " + subject(p.Name, p.Resource) + where
+	if p.Existing {
+		text += ", as before this change"
+	}
+	return text
 }
 
 // headline sums the plan up in one sentence. People and scripts take "No changes" to mean that all is
@@ -56,6 +67,9 @@ func (p *preview) headline() string {
 	}
 	if s.Held+s.Skipped > 0 {
 		text += fmt.Sprintf("; %d held, %d skipped", s.Held, s.Skipped)
+	}
+	if s.Kept > 0 {
+		text += fmt.Sprintf("; %d kept", s.Kept)
 	}
 	if p.Incomplete {
 		text += "; incomplete"

@@ -32,13 +32,13 @@ func (f *awsFlags) bind(s *section) {
 	s.Flag("aws-evaluate-target-health", "Have aliases evaluate their target's health, unless an annotation says otherwise.").
 		Default("true").BoolVar(&f.targetHealth)
 
-	s.Flag("aws-batch-change-size", "The most deletions and creations in one batch.").
+	s.Flag("aws-batch-change-size", "The maximum number of deletions and creations in one batch.").
 		Default("1000").IntVar(&c.BatchChanges)
-	s.Flag("aws-batch-change-size-values", "The most record values in one batch.").
+	s.Flag("aws-batch-change-size-values", "The maximum number of record values in one batch.").
 		Default("1000").IntVar(&c.BatchValues)
-	s.Flag("aws-batch-change-size-bytes", "The most bytes of record values in one batch.").
+	s.Flag("aws-batch-change-size-bytes", "The maximum number of bytes of record values in one batch.").
 		Default("32000").IntVar(&c.BatchBytes)
-	s.Flag("aws-batch-change-interval", "The least time between two batches to one zone. Route 53's rate limits are kept without it.").
+	s.Flag("aws-batch-change-interval", "The minimum time between two batches to one zone. Route 53's rate limits are kept without it.").
 		Default("0s").DurationVar(&c.BatchInterval)
 	s.Ignored("aws-api-retries", kindValue, "a failed call is tried again, with backoff, until it succeeds")
 }

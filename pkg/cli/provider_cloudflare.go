@@ -18,8 +18,8 @@ func (f *cloudflareFlags) bind(s *section) {
 	s.Flag("cloudflare-record-comment", "The comment on records whose object gives none.").PlaceHolder("TEXT").StringVar(&c.Comment)
 	s.Flag("cloudflare-dns-records-per-page", "How many records to read with one request.").
 		Default("5000").IntVar(&c.PerPage)
-	s.Flag("batch-change-size", "The most records in one batch, or 0 for as many as the zone's plan allows.").Default("0").IntVar(&c.BatchSize)
-	s.Flag("batch-change-interval", "The least time between two batches to one zone. Cloudflare's rate limit is kept without it.").
+	s.Flag("batch-change-size", "The maximum number of records in one batch, or 0 for as many as the zone's plan allows.").Default("0").IntVar(&c.BatchSize)
+	s.Flag("batch-change-interval", "The minimum time between two batches to one zone. Cloudflare's rate limit is kept without it.").
 		Default("0s").DurationVar(&c.BatchInterval)
 
 	const saas, regional = "custom hostnames (Cloudflare for SaaS) are not managed", "regional hostnames (Regional Services) are not managed"

@@ -15,9 +15,9 @@ func (f *googleFlags) bind(s *section) {
 	s.Flag("google-project", "The project that holds the zones. Without it the metadata server is asked.").PlaceHolder("ID").StringVar(&c.Project)
 	s.Flag("google-zone-visibility", "Use the public zones, the private ones, or both. Without it, a public and a private zone of one name are left alone.").
 		PlaceHolder("KIND").HintOptions("public", "private", "both").StringVar(&c.Visibility)
-	s.Flag("google-batch-change-size", "The most additions and deletions in one change. 0 leaves only Google's own limits.").
+	s.Flag("google-batch-change-size", "The maximum number of additions and deletions in one change. 0 leaves only Google's own limits.").
 		Default("1000").IntVar(&c.BatchSize)
-	s.Flag("google-batch-change-interval", "The least time between two changes to one zone.").DurationVar(&c.BatchInterval)
+	s.Flag("google-batch-change-interval", "The minimum time between two changes to one zone.").DurationVar(&c.BatchInterval)
 	s.Flag("google-endpoint", "Another address for the API, such as one of Private Service Connect.").PlaceHolder("URL").StringVar(&c.Endpoint)
 }
 

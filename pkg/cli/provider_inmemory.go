@@ -20,7 +20,7 @@ func (f *inmemoryFlags) bind(s *section) {
 	s.Flag("inmemory-zone", "A zone to keep in memory.").PlaceHolder("DOMAIN").StringsVar(&f.config.Zones)
 	s.Flag("serve-dns", "Answer for the zones as an authoritative server, on UDP and TCP.").PlaceHolder("HOST:PORT").StringVar(&f.addr)
 	s.Flag("serve-dns-nameserver", "A host that the parent zone delegates to, for the NS and SOA records. Without one it is ns.ZONE. "+
-		"A host within a zone needs its addresses here, since no object may claim it.").
+		"A host within a zone needs its addresses here, since no object can publish it.").
 		PlaceHolder("NAME[=ADDRESS]").StringsVar(&f.config.NameServers)
 }
 

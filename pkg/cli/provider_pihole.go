@@ -22,7 +22,7 @@ func (f *piholeFlags) bind(s *section) {
 	s.Flag("pihole-server", "Pi-hole's web server, with any path that a proxy puts before /api.").PlaceHolder("URL").StringVar(&f.config.Server)
 	s.Flag("pihole-password", "The password of the web interface, or an application password.").PlaceHolder("SECRET").StringVar(&f.config.Password)
 	s.Flag("pihole-tls-skip-verify", "Accept any certificate of the server.").BoolVar(&f.skipVerify)
-	s.Refused("pihole-api-version", kindValue, "Only the API of Pi-hole v6 is spoken. Upgrade Pi-hole, and give 6 or leave the flag out.", "6")
+	s.Refused("pihole-api-version", kindValue, "Only Pi-hole v6 is supported. Upgrade Pi-hole, and give 6 or leave the flag out.", "6")
 }
 
 func (f *piholeFlags) build(_ context.Context, env providerEnv) (_ provider.Provider, err error) {

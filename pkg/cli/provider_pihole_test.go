@@ -33,7 +33,7 @@ func TestPihole(t *testing.T) {
 	run := func(args ...string) outcome { return execute(t, env, slices.Concat(args, base)...) }
 
 	assert.Contains(t, run("--once").stderr, "needs --registry=noop")
-	assert.Contains(t, run("--once", "--registry=noop", "--pihole-api-version=5").stderr, "Only the API of Pi-hole v6")
+	assert.Contains(t, run("--once", "--registry=noop", "--pihole-api-version=5").stderr, "Only Pi-hole v6")
 
 	base = append(base, "--registry=noop", "--pihole-api-version=6")
 	assert.Contains(t, run("plan").stdout, "have no wildcards")

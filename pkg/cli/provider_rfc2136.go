@@ -27,7 +27,7 @@ func (f *rfc2136Flags) bind(s *section) {
 	s.Flag("rfc2136-tsig-secret", "The key's secret, in base64.").PlaceHolder("SECRET").StringVar(&f.key.Secret)
 	s.Flag("rfc2136-tsig-secret-alg", "The key's algorithm: hmac-sha1, hmac-sha224, hmac-sha256, hmac-sha384 or hmac-sha512.").
 		Default("hmac-sha256").PlaceHolder("NAME").StringVar(&f.key.Algorithm)
-	s.Flag("rfc2136-insecure", "Sign nothing, for a server that goes by our address.").BoolVar(&f.unsigned)
+	s.Flag("rfc2136-insecure", "Send unsigned updates, for a server that authorises by IP address.").BoolVar(&f.unsigned)
 	s.Flag("rfc2136-gss-tsig", "Sign with a Kerberos account in place of a key. Reads $KRB5_CONFIG or /etc/krb5.conf.").BoolVar(&f.useKerberos)
 	s.Flag("rfc2136-kerberos-username", "The account's name.").PlaceHolder("NAME").StringVar(&f.kerberos.Username)
 	s.Flag("rfc2136-kerberos-password", "The account's password.").PlaceHolder("SECRET").StringVar(&f.kerberos.Password)
@@ -35,9 +35,9 @@ func (f *rfc2136Flags) bind(s *section) {
 	s.Flag("rfc2136-use-tls", "Connect with TLS. See also --tls-ca and --tls-client-cert.").BoolVar(&f.useTLS)
 	s.Flag("rfc2136-skip-tls-verify", "Accept any certificate from the server.").BoolVar(&f.skipVerify)
 	s.Flag("rfc2136-min-ttl", "Raise any lower TTL to this.").PlaceHolder("DURATION").DurationVar(&f.config.MinTTL)
-	s.Flag("rfc2136-batch-change-size", "The most names in one update, in place of as many as fit.").
+	s.Flag("rfc2136-batch-change-size", "The maximum number of names in one update, in place of as many as fit.").
 		PlaceHolder("N").IntVar(&f.config.BatchSize)
-	s.Flag("rfc2136-load-balancing-strategy", "Which host each zone uses until it fails: the first, each in turn, or any.").
+	s.Flag("rfc2136-load-balancing-strategy", "Which host a zone uses until that fails: the first, each in turn, or a random one.").
 		Default(string(rfc2136.BalanceDisabled)).
 		EnumVar(&f.balance, string(rfc2136.BalanceDisabled), string(rfc2136.BalanceRoundRobin), string(rfc2136.BalanceRandom))
 	s.Ignored("rfc2136-axfr", kindSwitch, "zones are always read")

@@ -16,9 +16,9 @@ type webhookFlags struct {
 
 func (f *webhookFlags) bind(s *section) {
 	s.Flag("webhook-provider-url", "Where the plugin listens.").Default("http://localhost:8888").PlaceHolder("URL").StringVar(&f.url)
-	s.Flag("webhook-provider-read-timeout", "A call of the plugin may take as long as the two timeouts together.").
+	s.Flag("webhook-provider-read-timeout", "A call to the plugin times out after this plus --webhook-provider-write-timeout.").
 		Default("5s").DurationVar(&f.read)
-	s.Flag("webhook-provider-write-timeout", "The other of the two timeouts.").Default("10s").DurationVar(&f.write)
+	s.Flag("webhook-provider-write-timeout", "Added to --webhook-provider-read-timeout.").Default("10s").DurationVar(&f.write)
 }
 
 func (f *webhookFlags) build(_ context.Context, env providerEnv) (provider.Provider, error) {

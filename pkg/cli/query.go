@@ -51,8 +51,9 @@ func (q query) trace(ctx context.Context, objects *source.Objects) (*source.Trac
 }
 
 // noSuchObject is the text for a query about an object that was not found.
-func (q query) noSuchObject() string {
-	return fmt.Sprintf("there is no object %s among the kinds that --source reads, or none that these credentials may list", q.text)
+func (q query) noSuchObject(objects *source.Objects) string {
+	return fmt.Sprintf("there is no object %s, or you may not list it; write KIND/NAMESPACE/NAME, where --source reads these kinds: %s",
+		q.text, strings.Join(objects.Kinds(), ", "))
 }
 
 // claimedNames returns the names that a traced object asks for, in order. Like the controller, it

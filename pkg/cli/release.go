@@ -32,7 +32,10 @@ func (c *releaseCommand) run(ctx context.Context, p *process) error {
 		return errors.New("without --txt-owner-id the names may be another cluster's, so none can be released; " +
 			"if no other cluster writes to the zones, add --txt-owner-id=default")
 	}
+	return a.run(ctx, func(ctx context.Context) error { return c.release(ctx, p, a) })
+}
 
+func (c *releaseCommand) release(ctx context.Context, p *process, a *app) error {
 	var reports []controller.Report
 	a.collectChanges(&reports)
 	failure := a.ask(ctx, p, a.source, func(ctx context.Context, loop *controller.Controller) error {

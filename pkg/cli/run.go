@@ -12,7 +12,7 @@ import (
 // The sections of run's help. Those of the providers follow.
 const (
 	sectionCommon    = "Common"
-	sectionIngresses = "Objects and their names"
+	sectionObjects   = "Objects and their names"
 	sectionTargets   = "Targets and TTLs"
 	sectionNames     = "Zones and record types"
 	sectionOwnership = "Ownership"
@@ -42,7 +42,7 @@ type runCommand struct {
 func (c *runCommand) bind(f *flagSet) {
 	f.envPrefix = "EXTERNAL_DNS_"
 	for _, title := range []string{
-		sectionCommon, sectionIngresses, sectionTargets, sectionNames, sectionOwnership,
+		sectionCommon, sectionObjects, sectionTargets, sectionNames, sectionOwnership,
 		sectionPace, sectionCluster, sectionFailover, sectionObserve,
 	} {
 		f.Section(title)
@@ -50,7 +50,7 @@ func (c *runCommand) bind(f *flagSet) {
 	c.provider.bind(f)
 	c.owner.bind(f)
 	c.loop.bind(f)
-	f.Section(sectionCommon).Flag("once", "Sync once and exit, with status 1 unless all that was planned was written.").BoolVar(&c.once)
+	f.Section(sectionCommon).Flag("once", "Sync once and exit. The status is 1 if a read or a write failed, or deletions were held.").BoolVar(&c.once)
 	c.source.bind(f)
 	c.kube.bind(f.Section(sectionCluster))
 	c.leader.bind(f.Section(sectionFailover))
@@ -64,7 +64,7 @@ func (c *runCommand) bind(f *flagSet) {
 
 func (c *runCommand) run(ctx context.Context, p *process) error {
 	if c.connector.address != "" && (c.once || c.plugin.enabled) {
-		return errors.New("--serve-connector cannot go with --once or --webhook-server")
+		return errors.New("--serve-connector cannot be used with --once or --webhook-server")
 	}
 	if c.plugin.enabled {
 		return c.servePlugin(ctx, p)

@@ -13,7 +13,7 @@ import (
 	"github.com/hostmaster-dns/hostmaster/source/connector"
 )
 
-// connectorFlags serve the Ingress source to ExternalDNS.
+// connectorFlags serve the sources to ExternalDNS.
 type connectorFlags struct {
 	address string
 	synced  atomic.Bool
@@ -34,7 +34,7 @@ func (f *connectorFlags) serve(ctx context.Context, a *app) error {
 	defer listener.Close()
 	options := source.Options{EmptyTargetGrace: cmp.Or(a.options.EmptyTargetGrace, -1)}
 	if a.provider == nil {
-		options.Log = a.log // otherwise the controller tells of each Ingress's problems
+		options.Log = a.log // otherwise the controller tells of each object's problems
 	}
 	endpoints, err := source.NewSource(ctx, a.source, options)
 	if ctx.Err() != nil {
@@ -50,7 +50,7 @@ func (f *connectorFlags) serve(ctx context.Context, a *app) error {
 
 func (f *connectorFlags) ready() error {
 	if !f.synced.Load() {
-		return errors.New("the Ingresses have not been read yet")
+		return errors.New("the objects have not been read yet")
 	}
 	return nil
 }

@@ -33,9 +33,9 @@ func (f *pluginFlags) bind(s *section) {
 func (c *runCommand) servePlugin(ctx context.Context, p *process) error {
 	switch {
 	case c.once:
-		return errors.New("--webhook-server serves until it is stopped, so it cannot go with --once")
+		return errors.New("--webhook-server serves until it is stopped, so it cannot be used with --once")
 	case c.provider.name == "webhook":
-		return errors.New("--webhook-server serves a built-in provider, so it cannot go with --provider=webhook")
+		return errors.New("--webhook-server serves a built-in provider, so it cannot be used with --provider=webhook")
 	case !p.flags.Given("metrics-address"):
 		c.probes.shared = sidecarProbes
 	}

@@ -22,11 +22,11 @@ func gatewaySources() []string {
 func (f *gatewayFlags) bind(set *flagSet, _ *source.Options) {
 	o := &f.options
 	s := set.Section(sectionGateway)
-	s.Flag("gateway-name", "Follow routes only to Gateways of this name.").PlaceHolder("NAME").StringVar(&o.Name)
-	s.Flag("gateway-namespace", "Follow routes only to Gateways in this namespace, for which a Role is enough.").
+	s.Flag("gateway-name", "Use only the Gateways of this name.").PlaceHolder("NAME").StringVar(&o.Name)
+	s.Flag("gateway-namespace", "Use only the Gateways in this namespace, for which a Role is enough.").
 		PlaceHolder("NAME").StringVar(&o.Namespace)
-	s.Flag("gateway-label-filter", "Follow routes only to Gateways whose labels match.").PlaceHolder("SELECTOR").StringVar(&o.LabelFilter)
-	s.Flag("gateway-listener-sets", "Follow routes to ListenerSets too.").BoolVar(&o.ListenerSets)
+	s.Flag("gateway-label-filter", "Use only the Gateways whose labels match.").PlaceHolder("SELECTOR").StringVar(&o.LabelFilter)
+	s.Flag("gateway-listener-sets", "Also publish routes that are attached to ListenerSets.").BoolVar(&o.ListenerSets)
 }
 
 func (f *gatewayFlags) kinds(name string, _ source.Options) ([]source.AnyKind, error) {

@@ -8,7 +8,7 @@ import (
 type ingressFlags struct{}
 
 func (ingressFlags) bind(set *flagSet, o *source.Options) {
-	s := set.Section(sectionIngresses)
+	s := set.Section(sectionObjects)
 	s.Flag("ignore-ingress-rules-spec", "Take no names from spec.rules.").BoolVar(&o.IgnoreRules)
 	s.Flag("ignore-ingress-tls-spec", "Take no names from spec.tls.").BoolVar(&o.IgnoreTLS)
 }

@@ -21,6 +21,8 @@ const (
 	stateFiltered state = "Filtered"
 	// stateUnclaimed: no object asks for the name.
 	stateUnclaimed state = "Unclaimed"
+	// stateUnread: wait could not read the objects or the zones.
+	stateUnread state = "Unread"
 )
 
 // isProblem reports whether s is the reason of a problem.

@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
+	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/controller"
 	"github.com/hostmaster-dns/hostmaster/pkg/plan"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
@@ -111,7 +111,7 @@ func checkPublished(ctx context.Context, a *app, q query) (*waitResult, error) {
 			return nil, err
 		}
 		if trace == nil {
-			return waitingFor(q, stateUnclaimed, q.noSuchObject()), nil
+			return waitingFor(q, stateUnclaimed, q.noSuchObject(a.source)), nil
 		}
 		resource = trace.Resource
 		names = claimedNames(*trace, a.options.RecordTypes)
@@ -150,16 +150,9 @@ func (z zonesAbove) Zones(ctx context.Context) ([]provider.Zone, error) {
 	zones, err := z.provider.Zones(ctx)
 	return slices.DeleteFunc(slices.Clone(zones), func(zone provider.Zone) bool {
 		apex := zone.Info().Name
-		return apex != "" && !slices.ContainsFunc(z.names, func(name string) bool { return isAtOrBelow(name, apex) })
+		return apex != "" && !slices.ContainsFunc(z.names, func(name string) bool { return endpoint.InDomain(name, apex) })
 	}), err
 }
-
-func isAtOrBelow(name, domain string) bool {
-	return name == domain || strings.HasSuffix(name, "."+domain)
-}
-
-// stateUnread is the state of what wait could not check.
-const stateUnread state = "Unread"
 
 // waitResult is the outcome of one check.
 type waitResult struct {
