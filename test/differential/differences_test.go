@@ -51,7 +51,7 @@ type mismatch struct {
 
 // difference is a way in which Hostmaster differs on purpose.
 type difference struct {
-	// row is the first cell of its row in docs/migrate/externaldns.md.
+	// row is the first cell of its row in docs/migrate/differences.md.
 	row     string
 	explain func(c *cluster, m mismatch) bool
 }

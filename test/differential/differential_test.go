@@ -1,7 +1,7 @@
 // Package differential compares Hostmaster with ExternalDNS on random clusters.
 //
 // Both programs fill an empty zone from one cluster, and the zones must be the same. Then Hostmaster
-// takes over ExternalDNS's zone, and must write nothing. The differences that docs/migrate/externaldns.md lists
+// takes over ExternalDNS's zone, and must write nothing. The differences that docs/migrate/differences.md lists
 // are either kept out of the generators, which say so, or counted in differences_test.go.
 package differential
 
@@ -70,7 +70,7 @@ func TestDifferential(t *testing.T) {
 
 // TestDifferencesAreDocumented needs no peer.
 func TestDifferencesAreDocumented(t *testing.T) {
-	page, err := os.ReadFile("../../docs/migrate/externaldns.md")
+	page, err := os.ReadFile("../../docs/migrate/differences.md")
 	require.NoError(t, err)
 	for _, d := range deliberateDifferences() {
 		assert.True(t, strings.Contains(string(page), "| "+d.row+" |"), "the migration page has no row %q", d.row)

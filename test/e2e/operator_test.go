@@ -282,12 +282,12 @@ func TestPlanTakesTheNamespaceOfTheContext(t *testing.T) {
 	plan("--kubeconfig=" + path).exits(0).says("- cart.example.com 300 A 192.0.2.10").says("+ basket.example.com 300 A 192.0.2.10")
 }
 
-// The script is the one in docs/operate/commands.md. A function stands in for GitHub's client.
+// The script is the one in docs/operate/pull-requests.md. A function stands in for GitHub's client.
 func TestTheRecipeForCI(t *testing.T) {
 	t.Parallel()
-	page, err := os.ReadFile("../../docs/operate/commands.md")
+	page, err := os.ReadFile("../../docs/operate/pull-requests.md")
 	require.NoError(t, err)
-	recipe := regexp.MustCompile("(?s)### In CI.*?```sh\n(.*?)```").FindSubmatch(page)
+	recipe := regexp.MustCompile("(?s)## In CI.*?```sh\n(.*?)```").FindSubmatch(page)
 	require.NotNil(t, recipe)
 
 	w := newWorld(t, startBIND(t, "hand.example.com 300 A 192.0.2.200"))

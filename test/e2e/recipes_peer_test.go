@@ -36,9 +36,9 @@ func TestRecipeSwapOnPeerChart(t *testing.T) {
 	original := helm("", "get", "manifest", "external-dns")
 	before := w.writes()
 
-	page, err := os.ReadFile("../../docs/migrate/recipes.md")
+	page, err := os.ReadFile("../../docs/migrate/helm.md")
 	require.NoError(t, err)
-	imageValues := regexp.MustCompile("(?s)```yaml\n(image:.*?)```").FindSubmatch(page)
+	imageValues := regexp.MustCompile("(?s)```yaml\n( *image:.*?) *```").FindSubmatch(page)
 	require.NotNil(t, imageValues)
 	launch(t, "plan", "--kubeconfig="+w.cluster.Kubeconfig, "--from-deployment="+home+"/external-dns").exits(0).says("No changes.")
 	helm(string(imageValues[1]), "upgrade", "external-dns", chart, "--reuse-values", "--values=-")

@@ -14,7 +14,7 @@ import (
 	"github.com/hostmaster-dns/hostmaster/test/lab"
 )
 
-// The tests of this file and of recipes_peer_test.go follow docs/migrate/recipes.md, step by step.
+// The tests of this file and of recipes_peer_test.go follow the pages in docs/migrate, step by step.
 
 // watchForGap asks for a name again and again. The function that it returns checks that each answer had an address.
 func watchForGap(t *testing.T, server bindBackend, name string) (check func()) {
