@@ -72,22 +72,24 @@ func isTrue(condition *metav1.Condition) bool {
 }
 
 // trim leaves only what is read, since every route stays in memory. The status is made anew, so that
-// it shares its references with the spec and has no times that would count as a change.
-func (r route) trim() {
+// it shares its references with the spec and has no times that would count as a change. All routes
+// that are accepted share the conditions in accepted.
+func (r route) trim(accepted []metav1.Condition) {
 	r.meta.Labels = nil
 	r.meta.Generation = 0
 	refs := make([]gatewayv1.ParentReference, len(r.spec.ParentRefs))
 	var parents []gatewayv1.RouteParentStatus
 	for i, written := range r.spec.ParentRefs {
 		refs[i] = withoutDefaults(written)
-		if found := r.acceptance(newReference(written, r.meta.Namespace)); found != nil {
-			condition := metav1.Condition{Type: conditionAccepted, Status: metav1.ConditionTrue}
-			if !isTrue(found) {
-				condition.Status = found.Status
-				condition.Reason = found.Reason
-			}
-			parents = append(parents, gatewayv1.RouteParentStatus{ParentRef: refs[i], Conditions: []metav1.Condition{condition}})
+		found := r.acceptance(newReference(written, r.meta.Namespace))
+		if found == nil {
+			continue
 		}
+		conditions := accepted
+		if !isTrue(found) {
+			conditions = []metav1.Condition{{Type: conditionAccepted, Status: found.Status, Reason: found.Reason}}
+		}
+		parents = append(parents, gatewayv1.RouteParentStatus{ParentRef: refs[i], Conditions: conditions})
 	}
 	r.spec.ParentRefs = refs
 	r.status.Parents = parents
