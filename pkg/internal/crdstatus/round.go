@@ -67,6 +67,7 @@ func (r *round) listOutdated(ctx context.Context, all verdicts) (map[string][]by
 	outdated := map[string][]byte{}
 	err := r.api.each(ctx, func(resource string, object *unstructured.Unstructured) {
 		verdict, found := all[resource]
+		object.SetManagedFields(nil) // They are half of its size, and an update without them leaves them as they are.
 		if found && setStatus(object.DeepCopy(), verdict, r.withCondition) {
 			outdated[resource], _ = object.MarshalJSON() // Without data, the object is read again.
 		}
