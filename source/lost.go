@@ -24,6 +24,12 @@ func (r *Reading) WhyNoAddress(cause string) {
 	}
 }
 
+// DeadEnd adds a step that leads to no address: to the trace, and as a cause for [Reading.WhyNoAddress].
+func (r *Reading) DeadEnd(to, why string) {
+	r.Link(to, why)
+	r.WhyNoAddress(to + ": " + why)
+}
+
 // whyNoAddress returns the causes if the claim, once it is laid out, has a name without an address.
 func (r *Reading) whyNoAddress() string {
 	claim := r.claim

@@ -20,9 +20,6 @@ type Objects struct {
 	log          logrus.FieldLogger
 }
 
-// Ingresses is the name of [Objects] for programs that read only Ingresses.
-type Ingresses = Objects
-
 // newObjects checks opts, and works out which inputs its kinds need. The caller sets the feed.
 func newObjects(opts Options) (*Objects, error) {
 	kinds, err := compileKinds(opts)

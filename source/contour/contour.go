@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/hostmaster-dns/hostmaster/source"
+	"github.com/hostmaster-dns/hostmaster/source/internal/core"
 )
 
 // httpProxy has the Go field names of Contour's own type, since templates use them.
@@ -36,7 +37,7 @@ func Kind() source.AnyKind {
 		Source:           "contour-httpproxy",
 		Read:             read,
 		Class:            class,
-		AddSampleAddress: addSampleAddress,
+		AddSampleAddress: func(proxy *httpProxy) bool { return core.AddSampleAddress(&proxy.Status.LoadBalancer) },
 	}
 }
 
@@ -48,11 +49,7 @@ func read(r *source.Reading, proxy *httpProxy) {
 	hosts = append(hosts, r.HostAnnotation("hostname")...)
 	hosts = append(hosts, r.TemplateHosts(hosts)...)
 
-	const field = "status.loadBalancer"
-	var status []source.Item
-	for _, entry := range proxy.Status.LoadBalancer.Ingress {
-		status = append(status, source.Item{Value: entry.IP, Field: field}, source.Item{Value: entry.Hostname, Field: field})
-	}
+	status := core.BalancerTargets(proxy.Status.LoadBalancer)
 	if len(status) == 0 {
 		r.WhyNoAddress("Contour has written none into status.loadBalancer; check its class and Envoy's Service, or set the target annotation")
 	}
@@ -62,12 +59,4 @@ func read(r *source.Reading, proxy *httpProxy) {
 func class(proxy *httpProxy) string {
 	annotations := proxy.Annotations
 	return cmp.Or(annotations["projectcontour.io/ingress.class"], annotations["kubernetes.io/ingress.class"], proxy.Spec.IngressClassName)
-}
-
-func addSampleAddress(proxy *httpProxy) bool {
-	if len(proxy.Status.LoadBalancer.Ingress) > 0 {
-		return false
-	}
-	proxy.Status.LoadBalancer.Ingress = []corev1.LoadBalancerIngress{{IP: "192.0.2.1", Hostname: "lb.invalid"}, {IP: "2001:db8::1"}}
-	return true
 }

@@ -91,7 +91,7 @@ func (r *routeReading) findParent(id parentID) (a attachment, counts bool) {
 	}
 	set, found := r.routes.listenerSets.get(r.Reading, id)
 	if !found {
-		r.fail(id.String(), "it does not exist")
+		r.DeadEnd(id.String(), "it does not exist")
 		return a, true
 	}
 	a.parent = set
@@ -105,7 +105,7 @@ func (r *routeReading) findParent(id parentID) (a attachment, counts bool) {
 		why = "by allowedListeners of " + a.gateway.title + ", " + notAllowed
 	}
 	if why != "" {
-		r.fail(set.title, why)
+		r.DeadEnd(set.title, why)
 		a.broken = true
 	}
 	return a, true
@@ -123,7 +123,7 @@ func (r *routeReading) findGateway(id parentID) (gateway *parent, counts bool) {
 	gateway, found := r.routes.gateways.get(r.Reading, id)
 	switch {
 	case !found:
-		r.fail(id.String(), "it does not exist")
+		r.DeadEnd(id.String(), "it does not exist")
 		return nil, true
 	case r.leavesOut(id, gateway.filtered):
 		return nil, false
@@ -159,7 +159,7 @@ func (r *routeReading) attach(ref reference, p *parent) (served, waiting []sourc
 			r.Link(l.title, "")
 			served = append(served, shared...)
 		} else {
-			r.fail(l.title, why)
+			r.DeadEnd(l.title, why)
 			waiting = append(waiting, r.withoutHostOf(l, shared)...)
 		}
 	}
@@ -195,10 +195,10 @@ func (r *routeReading) listenersFor(ref reference, p *parent) []*listener {
 	}
 	r.listenersMissing = true
 	for _, l := range others {
-		r.fail(l.title, l.whyNotFor(r.routeType))
+		r.DeadEnd(l.title, l.whyNotFor(r.routeType))
 	}
 	if len(others) == 0 {
-		r.fail(p.title, "it has no "+ref.listenerText())
+		r.DeadEnd(p.title, "it has no "+ref.listenerText())
 	}
 	return nil
 }
@@ -206,11 +206,11 @@ func (r *routeReading) listenersFor(ref reference, p *parent) []*listener {
 func (r *routeReading) isAccepted(ref reference, p *parent) bool {
 	switch condition := r.route.acceptance(ref); {
 	case condition == nil:
-		r.fail(p.title, "it has not accepted the route: status.parents has no answer for this entry of spec.parentRefs")
+		r.DeadEnd(p.title, "it has not accepted the route: status.parents has no answer for this entry of spec.parentRefs")
 	case !isTrue(condition) && condition.Reason == "":
-		r.fail(p.title, "it has not accepted the route")
+		r.DeadEnd(p.title, "it has not accepted the route")
 	case !isTrue(condition):
-		r.fail(p.title, fmt.Sprintf("it has not accepted the route, for the reason %.100q", condition.Reason))
+		r.DeadEnd(p.title, fmt.Sprintf("it has not accepted the route, for the reason %.100q", condition.Reason))
 	case condition.Reason == reasonAssumed:
 		r.Link(p.title+", which is assumed to accept this manifest", "")
 		return true
@@ -232,7 +232,7 @@ func (r *routeReading) point(hosts []source.Item, a attachment) {
 		target = a.gateway.target
 	}
 	if target.Value == "" && !a.gateway.hasAddress() {
-		r.fail("address of "+a.gateway.title, "its status has none; wait for its controller, or give the Gateway the target annotation")
+		r.DeadEnd("address of "+a.gateway.title, "its status has none; wait for its controller, or give the Gateway the target annotation")
 	}
 	r.Point(hosts, target, a.gateway.addresses)
 }
@@ -252,7 +252,7 @@ func (r *routeReading) wantUncovered() {
 		return
 	}
 	for _, l := range r.tried {
-		r.fail(l.title, fmt.Sprintf("%s is outside its host name %.300s", hostsText(uncovered), l.host.Value))
+		r.DeadEnd(l.title, fmt.Sprintf("%s is outside its host name %.300s", hostsText(uncovered), l.host.Value))
 	}
 	if r.filtered {
 		// A route on a public and an internal Gateway has hosts that are meant for only one of them.
@@ -278,12 +278,6 @@ func (r *routeReading) ignoreOwnTarget() {
 		r.Link(target.Field()+" on the route", why)
 		r.Warn("", target.Field()+": "+why)
 	}
-}
-
-// fail names a link that does not hold, in the trace and in the Event for the hosts that it costs.
-func (r *routeReading) fail(link, why string) {
-	r.Link(link, why)
-	r.WhyNoAddress(link + ": " + why)
 }
 
 // hostsText names a few hosts as the subject of a sentence.

@@ -100,19 +100,19 @@ func (m *Mesh) ingressAddresses(r *source.Reading, e *entrance) []source.Item {
 	namespace = cmp.Or(namespace, e.namespace)
 	to := fmt.Sprintf("Ingress %.320q in the ingress annotation of Gateway %s/%s", namespace+"/"+name, e.namespace, e.name)
 	if !r.ReadsNamespace(namespace) {
-		follow(r, to, "its namespace is not in --namespace")
+		r.DeadEnd(to, "its namespace is not in --namespace")
 		return nil
 	}
 	ingress, found := m.ingresses.Get(r, namespace, name)
 	switch {
 	case !found:
-		follow(r, to, "it does not exist")
+		r.DeadEnd(to, "it does not exist")
 		return nil
 	case len(ingress.addresses) == 0:
-		follow(r, to, "it has no address")
+		r.DeadEnd(to, "it has no address")
 		return nil
 	}
-	follow(r, to, "")
+	r.Link(to, "")
 	return ingress.addresses
 }
 
@@ -126,16 +126,16 @@ func (m *Mesh) serviceAddresses(r *source.Reading, e *entrance) []source.Item {
 	var addresses []source.Item
 	for _, service := range services {
 		if len(service.addresses) > 0 {
-			follow(r, service.title, "")
+			r.Link(service.title, "")
 			addresses = append(addresses, service.addresses...)
 		}
 	}
 	to := fmt.Sprintf("Services with the selector of Gateway %s/%s", e.namespace, e.name)
 	switch {
 	case len(services) == 0:
-		follow(r, to, "there is none; correct spec.selector, or give the Gateway the target annotation")
+		r.DeadEnd(to, "there is none; correct spec.selector, or give the Gateway the target annotation")
 	case len(addresses) == 0:
-		follow(r, to, "none has an external address")
+		r.DeadEnd(to, "none has an external address")
 	}
 	return addresses
 }

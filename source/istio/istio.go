@@ -40,11 +40,3 @@ func resource[O any](kind, plural string) source.Resource[O] {
 		Reads: source.Fields[O]("spec.selector", "spec.servers.hosts", "spec.hosts", "spec.gateways", "spec.exportTo"),
 	}
 }
-
-// follow adds a step to the trace. One that is broken is also told to the object's author.
-func follow(r *source.Reading, to, broken string) {
-	r.Link(to, broken)
-	if broken != "" {
-		r.WhyNoAddress(to + ": " + broken)
-	}
-}

@@ -77,16 +77,16 @@ func (m *Mesh) gatewaysOf(r *source.Reading, vs *virtualService) (gateways []*en
 		}
 		to := fmt.Sprintf("Gateway %.320s", namespace+"/"+name)
 		if !r.ReadsNamespace(namespace) {
-			follow(r, to, "its namespace is not in --namespace")
+			r.DeadEnd(to, "its namespace is not in --namespace")
 			whyNone = whyOutside
 			continue
 		}
 		anyReadable = true
 		switch e, found := m.gateways.Get(r, namespace, name); {
 		case !found:
-			follow(r, to, "it does not exist")
+			r.DeadEnd(to, "it does not exist")
 		case !vs.isExportedTo(namespace):
-			follow(r, to, "spec.exportTo leaves out its namespace")
+			r.DeadEnd(to, "spec.exportTo leaves out its namespace")
 		default:
 			gateways = append(gateways, e)
 		}
@@ -119,11 +119,11 @@ func (m *Mesh) bind(r *source.Reading, vs *virtualService, gateways []*entrance,
 			case e.admits(vs.Namespace, name):
 				admitted = append(admitted, host)
 			default:
-				follow(r, to, fmt.Sprintf("no server has a host that admits %s from the namespace %s", name, vs.Namespace))
+				r.DeadEnd(to, fmt.Sprintf("no server has a host that admits %s from the namespace %s", name, vs.Namespace))
 			}
 		}
 		if len(admitted) > 0 {
-			follow(r, to, "")
+			r.Link(to, "")
 			r.Point(admitted, e.target, m.addresses(r, e))
 			bound = append(bound, admitted...)
 		}

@@ -58,7 +58,7 @@ func (n *reader) read(r *source.Reading, node *corev1.Node) {
 
 	addresses := n.addressesOf(node)
 	if len(addresses) == 0 && !core.Chosen(r.Annotation("target")) {
-		core.DeadEnd(r, "status.addresses", "it has no ExternalIP and no InternalIP")
+		r.DeadEnd("status.addresses", "it has no ExternalIP and no InternalIP")
 	}
 	r.Point(hosts, r.Annotation("target"), addresses)
 

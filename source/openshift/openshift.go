@@ -95,11 +95,11 @@ func (o Options) admission(r *source.Reading, rt *route) *routerAnswer {
 	for i, answer := range rt.Status.Ingress {
 		to := fmt.Sprintf("router %.100q", answer.RouterName)
 		why := o.whyNotUsed(answer)
-		r.Link(to, why)
 		if why == "" {
+			r.Link(to, "")
 			return &rt.Status.Ingress[i]
 		}
-		r.WhyNoAddress(to + ": " + why)
+		r.DeadEnd(to, why)
 	}
 	if len(rt.Status.Ingress) == 0 {
 		r.Link("a router", "none has answered in status.ingress")

@@ -88,18 +88,18 @@ func (p *reader) point(r *source.Reading, pod *corev1.Pod, external, internal []
 
 func (p *reader) nodeAddresses(r *source.Reading, pod *corev1.Pod) []source.Item {
 	if pod.Spec.NodeName == "" {
-		core.DeadEnd(r, "its Node", "the Pod has not been scheduled")
+		r.DeadEnd("its Node", "the Pod has not been scheduled")
 		return nil
 	}
 	step := "Node " + pod.Spec.NodeName
 	node, found := p.nodes.Get(r, "", pod.Spec.NodeName)
 	if !found {
-		core.DeadEnd(r, step, "it does not exist")
+		r.DeadEnd(step, "it does not exist")
 		return nil
 	}
 	addresses := node.External(true)
 	if len(addresses) == 0 {
-		core.DeadEnd(r, step, "it has no ExternalIP and no IPv6 InternalIP")
+		r.DeadEnd(step, "it has no ExternalIP and no IPv6 InternalIP")
 		return nil
 	}
 	r.Link(step, "")
@@ -108,7 +108,7 @@ func (p *reader) nodeAddresses(r *source.Reading, pod *corev1.Pod) []source.Item
 
 func podIP(r *source.Reading, pod *corev1.Pod) []source.Item {
 	if pod.Status.PodIP == "" {
-		core.DeadEnd(r, "status.podIP", "it is empty until the Pod starts")
+		r.DeadEnd("status.podIP", "it is empty until the Pod starts")
 	}
 	return []source.Item{{Value: pod.Status.PodIP, Field: "status.podIP"}}
 }

@@ -101,7 +101,7 @@ type backend struct {
 func (s *reader) backendsOf(r *source.Reading, svc *corev1.Service) []backend {
 	found := s.slices.Find(r, svc.Namespace+"/"+svc.Name)
 	if len(found) == 0 {
-		core.DeadEnd(r, "its EndpointSlices", "there are none; check its selector")
+		r.DeadEnd("its EndpointSlices", "there are none; check its selector")
 	}
 	selector := selectorKeys(svc)
 	var backends []backend
@@ -125,16 +125,16 @@ func (s *reader) backendsOf(r *source.Reading, svc *corev1.Service) []backend {
 // podOf returns the Pod of an endpoint, or nil if it has none that the selector matches.
 func (s *reader) podOf(r *source.Reading, namespace string, m member, selector []string) *pod {
 	if m.pod == "" {
-		core.DeadEnd(r, "endpoint "+m.address, "its targetRef is not a Pod without an apiVersion")
+		r.DeadEnd("endpoint "+m.address, "its targetRef is not a Pod without an apiVersion")
 		return nil
 	}
 	p, found := s.pods.Get(r, namespace, m.pod)
 	switch {
 	case !found:
-		core.DeadEnd(r, "Pod "+m.pod, "it does not exist")
+		r.DeadEnd("Pod "+m.pod, "it does not exist")
 		return nil
 	case !p.matches(selector):
-		core.DeadEnd(r, "Pod "+m.pod, "it does not match the Service's selector")
+		r.DeadEnd("Pod "+m.pod, "it does not match the Service's selector")
 		return nil
 	}
 	return p
@@ -165,12 +165,12 @@ func (s *reader) podTargets(r *source.Reading, slice *endpointSlice, m member, p
 func (s *reader) nodeTargets(r *source.Reading, p *pod) []source.Item {
 	// Leaving NodePort out of the filter is how users of ExternalDNS keep it from reading Nodes.
 	if slices.Contains(s.leftOut, corev1.ServiceTypeNodePort) {
-		core.DeadEnd(r, "the Nodes of its Pods", "Nodes are not read unless --service-type-filter has NodePort")
+		r.DeadEnd("the Nodes of its Pods", "Nodes are not read unless --service-type-filter has NodePort")
 		return nil
 	}
 	node, found := s.nodes.Get(r, "", p.node)
 	if !found {
-		core.DeadEnd(r, "Node "+p.node, "it does not exist")
+		r.DeadEnd("Node "+p.node, "it does not exist")
 		return nil
 	}
 	targets := node.External(s.ExposeInternalIPv6)

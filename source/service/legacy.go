@@ -40,7 +40,7 @@ func (s *reader) pointLegacyHosts(r *source.Reading, svc *corev1.Service) []sour
 	if typeOf(svc) != corev1.ServiceTypeLoadBalancer {
 		source.Drop(hosts, "the Service is not a LoadBalancer")
 	}
-	r.PointPlain(hosts, statusTargets(svc))
+	r.PointPlain(hosts, core.BalancerTargets(svc.Status.LoadBalancer))
 	return hosts
 }
 

@@ -56,7 +56,7 @@ func (s *reader) servingNodes(r *source.Reading, svc *corev1.Service) []*core.No
 		node, found := s.nodes.Get(r, "", p.node)
 		switch {
 		case !found:
-			core.DeadEnd(r, "Node "+p.node, "it does not exist")
+			r.DeadEnd("Node "+p.node, "it does not exist")
 		case p.health > bestHealth:
 			best = []*core.Node{node}
 			bestHealth = p.health

@@ -108,7 +108,7 @@ func (s *reader) point(r *source.Reading, svc *corev1.Service, hosts []source.It
 	switch typeOf(svc) {
 	case corev1.ServiceTypeLoadBalancer:
 		if len(svc.Status.LoadBalancer.Ingress) == 0 && len(svc.Spec.ExternalIPs) == 0 {
-			core.DeadEnd(r, "status.loadBalancer", "it is empty; wait for the load balancer, or set the target annotation")
+			r.DeadEnd("status.loadBalancer", "it is empty; wait for the load balancer, or set the target annotation")
 		}
 		r.Point(hosts, target, s.loadBalancerTargets(r, svc))
 	case corev1.ServiceTypeExternalName:
@@ -147,17 +147,8 @@ func externalNameTargets(svc *corev1.Service) []source.Item {
 	return []source.Item{{Value: svc.Spec.ExternalName, Field: "spec.externalName"}}
 }
 
-func statusTargets(svc *corev1.Service) []source.Item {
-	const field = "status.loadBalancer"
-	var items []source.Item
-	for _, entry := range svc.Status.LoadBalancer.Ingress {
-		items = append(items, source.Item{Value: entry.IP, Field: field}, source.Item{Value: entry.Hostname, Field: field})
-	}
-	return items
-}
-
 func (s *reader) loadBalancerTargets(r *source.Reading, svc *corev1.Service) []source.Item {
-	status := statusTargets(svc)
+	status := core.BalancerTargets(svc.Status.LoadBalancer)
 	if len(svc.Spec.ExternalIPs) > 0 {
 		return append(externalIPs(svc), source.Drop(status, "spec.externalIPs replaces it")...)
 	}
@@ -195,11 +186,8 @@ func trim(svc *corev1.Service) {
 }
 
 func addSampleAddress(svc *corev1.Service) bool {
-	if svc.Spec.Type != corev1.ServiceTypeLoadBalancer || len(svc.Status.LoadBalancer.Ingress) > 0 || len(svc.Spec.ExternalIPs) > 0 {
-		return false
-	}
-	svc.Status.LoadBalancer.Ingress = []corev1.LoadBalancerIngress{{IP: "192.0.2.1", Hostname: "lb.invalid"}, {IP: "2001:db8::1"}}
-	return true
+	usesStatus := svc.Spec.Type == corev1.ServiceTypeLoadBalancer && len(svc.Spec.ExternalIPs) == 0
+	return usesStatus && core.AddSampleAddress(&svc.Status.LoadBalancer)
 }
 
 // inherit keeps the cluster address and the node ports that the API server has allocated.

@@ -55,6 +55,25 @@ func AnyUsed(items []source.Item) bool {
 // Chosen reports whether the target annotation replaces an object's own targets.
 func Chosen(target source.Annotation) bool { return len(target.Items()) > 0 }
 
+// BalancerTargets returns the addresses and host names in the status of a load balancer.
+func BalancerTargets(status corev1.LoadBalancerStatus) []source.Item {
+	const field = "status.loadBalancer"
+	var items []source.Item
+	for _, entry := range status.Ingress {
+		items = append(items, source.Item{Value: entry.IP, Field: field}, source.Item{Value: entry.Hostname, Field: field})
+	}
+	return items
+}
+
+// AddSampleAddress is [source.Kind.AddSampleAddress] for the status of a load balancer.
+func AddSampleAddress(status *corev1.LoadBalancerStatus) bool {
+	if len(status.Ingress) > 0 {
+		return false
+	}
+	status.Ingress = []corev1.LoadBalancerIngress{{IP: "192.0.2.1", Hostname: "lb.invalid"}, {IP: "2001:db8::1"}}
+	return true
+}
+
 // DropInvalid leaves out, in place, the items that are no targets. It is for the values of other
 // objects, whose faults must not make the object that looks them up unreadable.
 func DropInvalid(targets []source.Item) []source.Item {
@@ -66,17 +85,11 @@ func DropInvalid(targets []source.Item) []source.Item {
 	return targets
 }
 
-// DeadEnd adds a step that leads to no address, both to the trace and to what an Event tells.
-func DeadEnd(r *source.Reading, to, why string) {
-	r.Link(to, why)
-	r.WhyNoAddress(to + ": " + why)
-}
-
 // Step adds a step to the trace, as a dead end unless it holds.
 func Step(r *source.Reading, to string, holds bool, whyNot string) {
 	if holds {
 		r.Link(to, "")
 	} else {
-		DeadEnd(r, to, whyNot)
+		r.DeadEnd(to, whyNot)
 	}
 }
