@@ -124,10 +124,15 @@ func (k Kind[O]) compile(shared *rules) (*kind, error) {
 
 // resourceOf returns the resource of an object's claim.
 func (k *kind) resourceOf(object metav1.Object) string {
-	if k.alwaysHasNamespace {
-		return k.label + "/" + object.GetNamespace() + "/" + object.GetName()
+	return k.resourceAt(keyOf(object.GetNamespace(), object.GetName()))
+}
+
+// resourceAt returns the resource of the object with a key.
+func (k *kind) resourceAt(key string) string {
+	if k.alwaysHasNamespace && !strings.Contains(key, "/") {
+		return k.label + "//" + key
 	}
-	return k.label + "/" + keyOf(object.GetNamespace(), object.GetName())
+	return k.label + "/" + key
 }
 
 // objectType returns the type that object was read at. Objects in a list of a built-in kind do not say.

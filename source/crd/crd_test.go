@@ -135,6 +135,29 @@ func TestBadEntryAffectsNoOther(t *testing.T) {
 	}
 }
 
+func TestAMistypedTypeTakesNoValueFromASharedSet(t *testing.T) {
+	const host = "dnsName: a.test, "
+	good := []string{host + "recordType: A, targets: [192.0.2.1]", host + "recordType: TXT, targets: [one]"}
+	for mistyped, kept := range map[string][]string{
+		host + "recordType: AA, targets: [192.0.2.2]":                   {"A"},
+		host + "targets: [192.0.2.2]":                                   {"A"},
+		host + "recordType: TXTT, targets: [v=spf1 -all]":               {"TXT"},
+		host + "recordType: MXX, targets: [10 mx.test]":                 nil,
+		host + "recordType: AA, targets: [192.0.2.2], setIdentifier: b": nil,
+		"dnsName: b.test, recordType: AA, targets: [192.0.2.2]":         nil,
+	} {
+		var got []string
+		for _, record := range read(t, source.Options{}, good[0], good[1], mistyped).Records {
+			if record.Problem != "" && record.Type != "UNKNOWN" {
+				assert.Contains(t, record.Problem, "[2].recordType")
+				assert.Empty(t, record.Values)
+				got = append(got, record.Type)
+			}
+		}
+		assert.Equal(t, kept, got, mistyped)
+	}
+}
+
 func TestOptions(t *testing.T) {
 	kind, err := crd.Kind(crd.Options{APIVersion: "dns.example.com/v2", Kind: "Entry"})
 	require.NoError(t, err)

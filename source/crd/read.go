@@ -14,6 +14,8 @@ import (
 type set struct {
 	endpoint.ClaimedRecord
 	field string
+	// mayMean is set if the entry's type is unknown. It has the types that the entry's targets fit.
+	mayMean []string
 }
 
 func read(r *source.Reading, object *DNSEndpoint) {
@@ -33,10 +35,15 @@ func read(r *source.Reading, object *DNSEndpoint) {
 			continue
 		}
 		for _, record := range readEntry(r, field, name, &entries[i]) {
-			sets = append(sets, set{ClaimedRecord: record, field: field})
+			s := set{ClaimedRecord: record, field: field}
+			if record.Type == unknownType {
+				s.mayMean = typesThatFit(entries[i].Targets)
+			}
+			sets = append(sets, s)
 		}
 	}
 	sets = merge(sets)
+	keepSetsThatMayBeMeant(sets)
 	for i, s := range sets {
 		warnOfSpareHosts(r, s)
 		warnOfHostBesideAddresses(r, s, sets[:i])
@@ -54,20 +61,22 @@ func reportBadName(r *source.Reading, field, name string) {
 	r.AddRecord(endpoint.ClaimedRecord{Name: name}, field+".dnsName")
 }
 
+func compareSets(a, b set) int {
+	return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.SetIdentifier, b.SetIdentifier), cmp.Compare(a.Type, b.Type))
+}
+
 // merge joins the sets of one name, set identifier and type. They pool their values, under the
 // settings of the first. If one of them is bad, so is the whole, since its values cannot be told apart.
 func merge(sets []set) []set {
-	compare := func(a, b set) int {
-		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.SetIdentifier, b.SetIdentifier), cmp.Compare(a.Type, b.Type))
-	}
-	slices.SortStableFunc(sets, compare)
+	slices.SortStableFunc(sets, compareSets)
 	var merged []set
 	for _, s := range sets {
-		if len(merged) == 0 || compare(merged[len(merged)-1], s) != 0 {
+		if len(merged) == 0 || compareSets(merged[len(merged)-1], s) != 0 {
 			merged = append(merged, s)
 			continue
 		}
 		first := &merged[len(merged)-1]
+		first.mayMean = append(first.mayMean, s.mayMean...)
 		if len(first.Values) == 0 && first.Problem == "" {
 			*first = s // An entry without targets has no say in the settings.
 			continue

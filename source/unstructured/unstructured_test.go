@@ -74,6 +74,17 @@ func TestTheKindIsGuessedWithoutACluster(t *testing.T) {
 	assert.Contains(t, claims("aliases.v1.a.test", "a.test/v1", "Alias")["aliase/shop/main"], "--unstructured-resource=aliases.v1.a.test=Alias")
 }
 
+// Under any other resource, its records would look like those of an object that is gone.
+func TestAnObjectWithoutANamespaceKeepsItsResourceWhenItIsDefinedTwice(t *testing.T) {
+	kind := unstructured.Kind(unstructured.Resource{Plural: "sites", Version: "v1", Group: "a.test", ClusterScoped: true})
+	site := func(host string) string {
+		return coretest.Custom("a.test/v1", "Site", "/main", "dns/target: t.test, dns/hostname: "+host, "spec: {}")
+	}
+	claims := coretest.Claims(t, coretest.Open(t, source.Options{Kinds: []source.AnyKind{kind}}, site("a.test")+site("b.test")))
+	require.Contains(t, claims, "site//main")
+	assert.Contains(t, claims["site//main"].Problem, "again, differently")
+}
+
 func TestBadResources(t *testing.T) {
 	for _, text := range (list{"", "configmaps", "certificates.cert-manager.io", "cert-manager.io/v1/certificates", "a.v1.b/../c", "a.v1="}) {
 		_, err := unstructured.ParseResource(text)
