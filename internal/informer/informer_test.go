@@ -220,7 +220,9 @@ func testCachedListing(c cluster) {
 	for i := range 1001 {
 		id := fmt.Sprint("large/", i)
 		all = append(all, "found "+id+" >1")
-		puts.Go(func() error { return c.Put(c.t.Context(), apiserver.Ingress{ID: id, Labels: map[string]string{"state": "1"}}) })
+		puts.Go(func() error {
+			return c.Put(c.t.Context(), apiserver.Ingress{ID: id, Labels: map[string]string{"state": "1"}})
+		})
 	}
 	require.NoError(c.t, puts.Wait())
 
