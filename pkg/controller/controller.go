@@ -49,7 +49,7 @@ func New(src source.Watcher, p provider.Provider, options Options) (*Controller,
 type job struct {
 	// singlePass ends the loop when all that is known has been tried.
 	singlePass bool
-	// dryRun is where the writes of a dry run go. With alwaysDry, there are no others.
+	// dryRun is where the writes of a dry run go. alwaysDry makes it a dry run whatever the options say.
 	dryRun    writer.Mode
 	alwaysDry bool
 	// releaseDeletions makes the unwitnessed deletions, however many there are, and no other change.
@@ -60,7 +60,7 @@ type job struct {
 	onlyNames map[string]bool
 }
 
-// work runs the loop, and returns it for the caller to look at what it has left.
+// work runs the loop until it ends, and returns it so that the caller can inspect its final state.
 func (c *Controller) work(ctx context.Context, j job) (*loop, error) {
 	l := newLoop(c.source, c.provider, c.options, j)
 	if !c.loop.CompareAndSwap(nil, l) {

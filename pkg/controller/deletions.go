@@ -16,7 +16,7 @@ import (
 	"github.com/hostmaster-dns/hostmaster/source"
 )
 
-// guardPatience is how many failures of a zone the guard sits out before it counts without that zone.
+// guardPatience is how often in a row a zone may fail before the guard stops waiting and counts without it.
 const guardPatience = 10
 
 // judgeWhenSurveyed judges the deletions that are due, if it can. A listing that has left records
@@ -56,7 +56,7 @@ func (l *loop) judgeDeletions() {
 	}
 }
 
-// doubts returns what may want names although no claim says so.
+// doubts returns the objects and kinds that cannot be read, and so may want names that no claim shows.
 func (l *loop) doubts() guard.Doubts {
 	doubts := guard.Doubts{ByNamespace: map[string]string{}, ByKind: map[string]string{}}
 	// Without ownership records, nothing shows which names belonged to an object or to a kind.
@@ -65,13 +65,13 @@ func (l *loop) doubts() guard.Doubts {
 	broken := l.claims.Broken()
 	slices.SortFunc(broken, func(a, b *endpoint.Claim) int { return cmp.Compare(b.Resource, a.Resource) })
 	for _, claim := range broken {
-		doubt := claim.Resource + " cannot be understood and may; fix that first"
+		doubt := claim.Resource + " cannot be understood and may want it; fix that first"
 		switch {
 		case len(claim.Unclear) > 0 && anonymous:
 			doubts.Everywhere = doubt
 		case claim.Problem == "":
 			if anonymous {
-				doubts.Everywhere = claim.Resource + " takes names from an object that is missing and may; fix that first"
+				doubts.Everywhere = claim.Resource + " takes names from an object that is missing, and may want it; fix that first"
 			}
 		case anonymous || claim.Unreadable:
 			doubts.Everywhere = doubt
@@ -92,7 +92,7 @@ func (l *loop) doubts() guard.Doubts {
 		if status.State == source.KindLive {
 			continue
 		}
-		doubt := "objects of kind " + status.Kind + " cannot be read and may; fix that first"
+		doubt := "objects of kind " + status.Kind + " cannot be read and may want it; fix that first"
 		doubts.ByKind[status.Kind] = doubt
 		if anonymous {
 			doubts.Everywhere = doubt
@@ -101,8 +101,8 @@ func (l *loop) doubts() guard.Doubts {
 	return doubts
 }
 
-// missingFromCount reports whether a single pass has given a zone up before it was surveyed. It does
-// so too soon to tell a passing failure from a lasting one, unless access was denied.
+// missingFromCount reports whether a single pass gave up on a zone before its deletions were counted.
+// The failure may be temporary, so the count cannot be trusted. A denial of access is taken to be lasting.
 func missingFromCount(z *zone.Zone) bool {
 	status := z.Status()
 	failure, _ := provider.Classify(status.Outage.Err)

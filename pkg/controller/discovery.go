@@ -15,7 +15,7 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 )
 
-// discoveryAttempts is how often a single pass asks for the zones. It outlasts the start of a sidecar.
+// discoveryAttempts is how often a single pass asks for the zones. That is enough for a sidecar to start.
 const discoveryAttempts = 6
 
 // discovery asks the provider for its zones, at the start and then at every interval.

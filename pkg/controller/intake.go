@@ -16,7 +16,7 @@ import (
 	"github.com/hostmaster-dns/hostmaster/source"
 )
 
-// intake is the controller's edge towards the source. It checks what arrives, and passes it on.
+// intake receives the updates of the source, checks them, and passes them on to the router.
 type intake struct {
 	source     source.Watcher
 	singlePass bool
@@ -45,7 +45,7 @@ func (in *intake) run(ctx context.Context) error {
 	return in.source.Watch(ctx, in.update, in.sourceSynced)
 }
 
-// closed reports whether a single pass has all that it works on.
+// closed reports whether updates are ignored. A single pass works only on what was there when the source synced.
 func (in *intake) closed() bool { return in.singlePass && in.synced.Load() }
 
 func (in *intake) update(update source.Update) {
@@ -107,7 +107,7 @@ func problemsOf(claim *endpoint.Claim) []problems.Problem {
 		add("", ReasonInvalid, claim.Problem)
 	}
 	if claim.WhyNoAddress != "" && len(claim.Names)+len(claim.Records) == 0 {
-		// There is no name whose plan would say so.
+		// A missing address is usually reported when a name is planned, but this claim has no names.
 		found = problems.At("", plan.Problem{
 			Reason: plan.ReasonNoAddress, Resource: claim.Resource, Message: "it has no address; " + claim.WhyNoAddress, Expected: true,
 		})

@@ -20,8 +20,8 @@ import (
 	"github.com/hostmaster-dns/hostmaster/source"
 )
 
-// loop is the parts of a controller that has been started. Its own goroutine does what concerns
-// several of them and is not urgent: starting and stopping zones, ending delays, and running the guard.
+// loop holds the parts of a controller that has been started. Its own goroutine does the work that
+// concerns several of them and is not urgent: starting and stopping zones, ending delays, and running the guard.
 type loop struct {
 	options Options
 	job     job
@@ -72,7 +72,7 @@ func newLoop(src source.Watcher, p provider.Provider, options Options, j job) *l
 func claimOptions(options Options, j job) claims.Options {
 	claimOptions := claims.Options{Filter: options.Filter, DeletionDelay: options.DeletionDelay, EmptyTargetGrace: options.EmptyTargetGrace}
 	if j.singlePass {
-		// Manifests that are laid over a cluster give names up before the pass begins.
+		// A preview applies manifests on top of a cluster. The names that they give up must go in this pass.
 		claimOptions.DeletionDelay = None
 	}
 	return claimOptions
@@ -188,7 +188,7 @@ func (l *loop) turn(ctx context.Context) (passOver bool) {
 	return passOver
 }
 
-// followLease starts the zones afresh when leadership changes, since another replica writes to them in between.
+// followLease restarts the zones when leadership changes, since another replica may have written to them.
 func (l *loop) followLease(ctx context.Context) {
 	if l.options.Lease == nil {
 		return
@@ -223,7 +223,7 @@ func (l *loop) sweep() {
 	}
 }
 
-// firstSyncDone reports whether each zone has been put in step or has failed, and not all have failed.
+// firstSyncDone reports whether each zone has been synced or has failed, and not all have failed.
 func (l *loop) firstSyncDone() bool {
 	layout := l.table.Layout()
 	if layout == nil || !l.intake.synced.Load() {

@@ -27,7 +27,7 @@ type Options struct {
 	MigrateFrom string
 	// Policy is sync if empty, or upsert-only with NoRegistry.
 	Policy plan.Policy
-	// Filter bounds the names that are touched.
+	// Filter limits the names that are managed.
 	Filter endpoint.DomainFilter
 	// DomainOwners says which namespaces may claim which names.
 	DomainOwners plan.DomainOwners
@@ -50,9 +50,9 @@ type Options struct {
 	// Concurrent is how many zones are written at a time, how many are checked, and how many retried.
 	Concurrent int
 
-	// DeletionDelay is how long a name outlasts the last claim on it.
+	// DeletionDelay is how long a name is kept after the last object has given it up.
 	DeletionDelay time.Duration
-	// EmptyTargetGrace is how long a name outlasts its object's address.
+	// EmptyTargetGrace is how long a name is kept after its object has lost its address.
 	EmptyTargetGrace time.Duration
 	// AllowMassDeletion makes deletions that nobody witnessed, however many there are.
 	AllowMassDeletion bool
@@ -65,10 +65,10 @@ type Options struct {
 	Lease Lease
 	// Log is nil for no log.
 	Log logrus.FieldLogger
-	// HowToWatch, if set, words the advice in the warning about records of a kind that is not watched.
+	// HowToWatch, if set, returns advice to add to the warning about records of a kind that is not watched.
 	HowToWatch func(kind string) string
-	// OnReport and OnCall, if set, hear what happens. While they block, the work waits. OnReport is
-	// called one report at a time, and OnCall from many goroutines.
+	// OnReport, if set, is called with each change and problem, one at a time. OnCall, if set, is called
+	// after each call of the provider, from many goroutines. While either blocks, the work waits.
 	OnReport func(Report)
 	OnCall   func(Call)
 	// OnKept, if set, hears why records stay at a name although no object wants them, such as

@@ -20,8 +20,8 @@ type router struct {
 	problems *problems.Set
 	verdicts *verdicts
 
-	// mu makes one step of a change to the store and the routing of its names. Otherwise the evidence
-	// of a deletion could be dropped as unused before a zone has been told of it. It is held for one
+	// mu is held while the store is changed and the names are routed. Otherwise the evidence of a
+	// deletion could be dropped as unused before a zone has been told of it. It is held for one
 	// object or one name at a time.
 	mu sync.Mutex
 }
@@ -40,7 +40,7 @@ func (r *router) update(update source.Update, routed bool) claims.Effect {
 		return effect
 	}
 	cause := queue.Cause{ClaimChanged: true, Unwitnessed: !update.Witnessed}
-	// What a request for a check leads to is a repair, and not a change of the object.
+	// A write that follows a request for a check counts as a repair, so it gets no SeenAt.
 	if update.Witnessed && !effect.Requested {
 		cause.SeenAt = now
 	}
@@ -131,7 +131,7 @@ func (r *router) forgetLeftIfUnused(name string) {
 	layout := r.table.Layout()
 	r.forgetLeftUnless(layout, name, func(z *zone.Zone) bool {
 		status := z.Status()
-		// A zone that is not at work yet has not been told of the name, and will be.
+		// A zone that has not begun its first sync will get the name with its sweep.
 		notTold := status.State < zone.FirstSync && slices.Contains(layout.Serving(name), z)
 		return notTold || z.Pending(name)
 	})

@@ -27,8 +27,8 @@ type Stats struct {
 	HeldDeletions int
 	// Problems counts the standing problems.
 	Problems map[plan.Reason]int
-	// Wanted, Stored and Verified count record sets by type: those claimed, those in the zones,
-	// TXT apart, and those that are both.
+	// Wanted, Stored and Verified count record sets by type: those that are claimed, those in the zones
+	// except for TXT sets, and those that are both.
 	Wanted, Stored, Verified map[string]int
 	// LastAttempt is when a zone was last checked or written. LastSync is the latest time by which
 	// every zone had been found or made as wanted. It stands still while a kind is unavailable.
@@ -83,7 +83,7 @@ func (s *Stats) addZones(zones []*zone.Zone) {
 	}
 }
 
-// census is the part of [Stats] that takes a look at every name, with what it was taken from.
+// census is the part of [Stats] that needs a look at every name. layout and revision say when it is out of date.
 type census struct {
 	stats    Stats
 	layout   *zone.Layout

@@ -15,13 +15,13 @@ const (
 	longestDelivery = 5 * time.Second
 )
 
-// outlasts reports whether something is in progress, and began longer ago than limit.
-func outlasts(began *time.Time, limit time.Duration) bool {
+// overdue reports whether something is in progress, and began longer ago than limit.
+func overdue(began *time.Time, limit time.Duration) bool {
 	return began != nil && time.Since(*began) > limit
 }
 
-// Ready returns nil from the first sync on: the source has synced, and each zone has been put in
-// step or has failed, but not all have failed. A standby needs only its source and local zones.
+// Ready returns nil from the first sync on: the source has synced, and each zone has been synced
+// or has failed, but not all have failed. A standby needs only its source and local zones.
 func (c *Controller) Ready() error {
 	l := c.loop.Load()
 	switch {
@@ -34,7 +34,7 @@ func (c *Controller) Ready() error {
 	}
 }
 
-// Healthy returns an error if the loop is stuck. A provider that is down or slow is no such case.
+// Healthy returns an error if the loop is stuck. A provider that is down or slow does not cause one.
 func (c *Controller) Healthy() error {
 	l := c.loop.Load()
 	if l == nil {
@@ -42,18 +42,18 @@ func (c *Controller) Healthy() error {
 	}
 	// A turn takes the locks of the shared parts, so the next call notices if one is never released.
 	l.wake.Send()
-	if outlasts(l.busySince.Load(), longestTurn) {
+	if overdue(l.busySince.Load(), longestTurn) {
 		return errors.New("the loop does not answer")
 	}
-	if outlasts(l.reporter.deliveringSince.Load(), longestDelivery) {
+	if overdue(l.reporter.deliveringSince.Load(), longestDelivery) {
 		return errors.New("the log or the receiver of reports is blocked")
 	}
 	if l.discovery.calls.Stuck() {
-		return errors.New("the listing of zones has outlasted its deadline")
+		return errors.New("the call that lists the zones has not returned, although its timeout is over")
 	}
 	for _, z := range l.table.Layout().All() {
 		if z.Stuck() {
-			return fmt.Errorf("a call for zone %s has outlasted its deadline", z.Key.Label)
+			return fmt.Errorf("a call for zone %s has not returned, although its timeout is over", z.Key.Label)
 		}
 	}
 	return nil

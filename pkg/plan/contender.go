@@ -141,7 +141,7 @@ func (d *Draft) settleValues(u *unitPlan) {
 
 // usableValues returns those of targets that the unit could publish. Addresses beat host names, and
 // of several host names the first counts. A host name may yet become an alias, so its type is
-// checked only when the provider has had its say.
+// checked only after the provider has adjusted it.
 func (d *Draft) usableValues(u *unitPlan, targets []string) []string {
 	if u.Family != endpoint.FamilyAddresses {
 		if !d.manages(string(u.Family)) {

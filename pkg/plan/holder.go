@@ -50,14 +50,19 @@ func (d *Draft) chooseHolder(u *unitPlan) {
 	u.wanted = d.wantedSets(u, values)
 }
 
-// couldGoToAddresses reports whether the unit is only about to go to a holder with a host name, and
-// a contender with addresses has lost to that one.
+// holderHasHostname reports whether the unit's holder points the name at another name.
+func (u *unitPlan) holderHasHostname() bool {
+	return u.Family == endpoint.FamilyAddresses && slices.ContainsFunc(u.holder.values, isHostname)
+}
+
+// couldGoToAddresses reports whether the holder has a host name and did not hold the unit before, and
+// a contender with addresses has lost to it.
 func (u *unitPlan) couldGoToAddresses() bool {
-	if u.Family != endpoint.FamilyAddresses || u.holder.Held || u.holder.Resource == u.named() {
+	if !u.holderHasHostname() || u.holder.Held || u.holder.Resource == u.named() {
 		return false
 	}
 	hasLostWithAddresses := func(c *contender) bool { return c.role == roleLost && !isHostname(c.values[0]) }
-	return slices.ContainsFunc(u.holder.values, isHostname) && u.anyContender(hasLostWithAddresses)
+	return u.anyContender(hasLostWithAddresses)
 }
 
 // rank is a contender's right to hold a unit. Each bit outweighs all the lower ones together.
@@ -106,7 +111,7 @@ func (u *unitPlan) rankOf(c *contender) rank {
 		r |= rankPublished
 	}
 	if c.asks() && r&rankPublished == 0 {
-		r |= rankAsks // among the published ones only age counts, so a pause moves no name
+		r |= rankAsks // Among the published ones only age counts, so losing an address moves no name.
 	}
 	if !c.refused {
 		r |= rankPermitted

@@ -96,13 +96,12 @@ func (d *Draft) noteProven(u *unitPlan) {
 }
 
 // noteHolder remembers a holder that the zone does not name. A new unit needs no such note, since
-// its ownership record is about to name the holder. A holder whose host name may turn out to be of no
-// use gets none until that is published.
+// its ownership record is about to name the holder. If CNAME records are not managed, a holder with a
+// host name is noted only once that is published, since the name may yet go to an object with addresses.
 func (d *Draft) noteHolder(u *unitPlan) {
 	isNew := len(u.published) == 0 && d.planner.Registry != nil
-	inDoubt := !d.manages(endpoint.RecordTypeCNAME) && u.Family == endpoint.FamilyAddresses &&
-		slices.ContainsFunc(u.holder.values, isHostname) && !subset(u.holder.values, u.published)
-	if isNew || inDoubt || u.holder.Held || u.holder.Resource == u.named() {
+	mayBeUnwritable := u.holderHasHostname() && !d.manages(endpoint.RecordTypeCNAME) && !subset(u.holder.values, u.published)
+	if isNew || mayBeUnwritable || u.holder.Held || u.holder.Resource == u.named() {
 		return
 	}
 	for i := range u.contenders {

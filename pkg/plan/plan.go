@@ -1,7 +1,7 @@
 // Package plan decides what is to become of one name: claims and the name's present state go in,
 // and a change and the reasons for what is left undone come out. It does no I/O and has no clock.
 //
-// Planning takes two calls, so that a provider can have its say in between: [Planner.Draft] settles
+// Planning takes two calls, so that the provider can adjust the wanted records in between: [Planner.Draft] settles
 // what is wanted, and [Draft.Finish] compares that with what is there.
 //
 // A name is planned in units, each of which has its own owner and holder: see [Unit].

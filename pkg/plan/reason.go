@@ -51,7 +51,7 @@ type Problem struct {
 	Detail string `json:"detail,omitempty"`
 	// Owner is the other owner, for ReasonOtherOwner.
 	Owner string `json:"owner,omitempty"`
-	// Expected is set for what is in the ordinary course of things and calls for no warning.
+	// Expected is set for a problem that is normal and needs no warning, such as a new object without an address.
 	Expected bool `json:"expected,omitempty"`
 	// Unclaimed is set for a record that stays though no object wants it, so there is nobody to tell.
 	Unclaimed bool `json:"unclaimed,omitempty"`

@@ -14,7 +14,7 @@ const (
 	shortBackoff = 5 * time.Second
 	longBackoff  = time.Minute
 	shortOutage  = 20
-	// throttleAttempts is how many throttled calls in a row a single pass sits out.
+	// throttleAttempts is how many throttled calls in a row a single pass waits for before it gives up.
 	throttleAttempts = 12
 )
 

@@ -101,7 +101,8 @@ func (s *Store) Expire(now time.Time) (Expiry, bool) {
 func (s *Store) ForgetLeft(name string, now time.Time) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	// One that is still leaving has kept the zones from using them, and may prove nothing itself.
+	// While one claimant is still leaving, the zones have not deleted the name. They will need the
+	// evidence of the others then, since its own may not be enough.
 	if slices.ContainsFunc(s.byName[name], func(c plan.Claimant) bool { return stateOf(c) == leaving }) {
 		return
 	}

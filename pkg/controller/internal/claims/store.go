@@ -17,8 +17,8 @@ import (
 type Options struct {
 	// Filter bounds the names that get claimants.
 	Filter endpoint.DomainFilter
-	// DeletionDelay and EmptyTargetGrace are how long a name outlasts its object and its object's
-	// address. With no time above zero, it does not.
+	// DeletionDelay is how long a name is kept after its object has given it up, and EmptyTargetGrace
+	// after its object has lost its address. Zero or less means not at all.
 	DeletionDelay, EmptyTargetGrace time.Duration
 }
 
@@ -137,7 +137,7 @@ func (s *Store) Learn(name string, shown, learned []plan.Claimant, now time.Time
 	}
 }
 
-// recall adds a claimant at a name that only an ownership record shows its object to have had.
+// recall adds a claimant at a name that the object's claim does not give, but an ownership record shows that it had.
 func (s *Store) recall(name string, claimant plan.Claimant, now time.Time) {
 	claim := s.objects[claimant.Resource]
 	switch {

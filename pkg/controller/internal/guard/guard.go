@@ -12,7 +12,7 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/plan"
 )
 
-// contestedAfter is how often a unit is deleted before its return is put down to another writer.
+// contestedAfter is how often a unit is deleted before another writer is assumed to be bringing it back.
 const contestedAfter = 2
 
 const contestedMessage = "nothing here wants the name, but it keeps coming back after it is deleted, so it is left; " +

@@ -97,8 +97,8 @@ const (
 	massAdvice     = "; check the filters and the cluster, then use hostmaster release, or --allow-mass-deletion"
 )
 
-// decide puts the holds that fail a single pass before those that concern a single object or kind,
-// which are reported as that object's or kind's problem.
+// decide first checks the reasons that fail a single pass. The doubts about one object or kind come
+// last and fail none, because they are reported as that object's or kind's own problem.
 func decide(unit Unit, counts tally, doubts Doubts) verdict {
 	if doubts.Everywhere != "" {
 		return verdict{event: foundUnknowable, why: nothingWantsIt + doubts.Everywhere, failsPass: true}

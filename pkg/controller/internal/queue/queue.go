@@ -220,7 +220,7 @@ func (q *Queue) PutBack(entries []Entry) {
 		q.line = slices.Insert(q.line, 0, names...)
 		return
 	}
-	// They go a little way in, so that names which have come meanwhile stay nearest the end.
+	// They go before the last few names, so that those which have come meanwhile are taken first.
 	slices.Reverse(names)
 	q.line = slices.Insert(q.line, max(0, len(q.line)-len(entries)), names...)
 }

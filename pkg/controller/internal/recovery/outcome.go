@@ -27,7 +27,7 @@ const (
 	minSettling = 5 * time.Second
 )
 
-// Failure is what is known of a failed attempt. It is never a throttle or a denial, which are the zone's.
+// Failure is what is known of a failed attempt. It is never a throttle or a denial, since those concern the whole zone.
 type Failure struct {
 	Err  error
 	Kind provider.Failure
@@ -124,7 +124,7 @@ func (l *Lane) failedAlone(g *Group, failure Failure, now time.Time) Refusals {
 	}
 	var refusals Refusals
 	switch {
-	case mayPass(failure, g.tries):
+	case mayBeTransient(failure, g.tries):
 		// The same is tried again.
 	case g.undo:
 		// The next plan of the name finds what is left to undo.
@@ -143,8 +143,8 @@ func (l *Lane) failedAlone(g *Group, failure Failure, now time.Time) Refusals {
 	return refusals
 }
 
-// mayPass reports whether a failure may not happen again if the same is sent once more.
-func mayPass(failure Failure, tries int) bool {
+// mayBeTransient reports whether it is worth sending the same once more.
+func mayBeTransient(failure Failure, tries int) bool {
 	switch failure.Kind {
 	case provider.FailureConflict:
 		return tries <= MaxConflicts
@@ -231,7 +231,7 @@ func (l *Lane) backOff(g *Group, now time.Time) {
 	g.Members[0].Cause = queue.Cause{}
 	g.urgency = Paced
 	g.failures = longRefused
-	g.tries = 1 // It has had its second tries.
+	g.tries = 1 // After a backoff it is not tried twice in a row again.
 	l.asleep.Put(g, now.Add(call.Backoff(l.refusals[g.Members[0].Name], firstBackoff, most)))
 }
 

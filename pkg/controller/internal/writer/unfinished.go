@@ -22,7 +22,7 @@ func NewUnfinished(m *mirror.Mirror) *Unfinished {
 
 // Add notes a change that failed.
 func (u *Unfinished) Add(change *endpoint.Change) {
-	// What a change deletes without creating anything has not made way, and must never be brought back.
+	// Only records that were deleted to make way for others may be restored, so a plain deletion is not noted.
 	replaces := slices.ContainsFunc(change.Edits, CreatesRecord)
 	if _, found := u.attempted[change.Name]; !found {
 		u.attempted[change.Name] = nil // Forget reports that a change was unfinished.

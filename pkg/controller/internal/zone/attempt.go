@@ -29,7 +29,8 @@ func (a *attempt) run(ctx context.Context, items []*item) (*writer.Failure, erro
 	if err != nil {
 		return nil, err
 	}
-	// A deletion is the one change that a later one cannot put right without harm.
+	// A deletion that is out of date would cause an outage, so it is planned again. Any other change
+	// goes out, and the next one corrects it.
 	batch = slices.DeleteFunc(batch, func(it *item) bool {
 		return it.purpose == toPublish && onlyDeletes(&it.change) && a.outdated(it)
 	})
@@ -48,8 +49,8 @@ func (a *attempt) run(ctx context.Context, items []*item) (*writer.Failure, erro
 	return failure, nil
 }
 
-// outdated reports whether the claims on a name have changed since it was planned. That the name is
-// waiting does not show that: one from the retry lane may have been waiting before.
+// outdated reports whether the claims on a name have changed since it was planned. It is not enough
+// that the name is in the queue, because one from the retry lane may have been there before.
 func (a *attempt) outdated(it *item) bool {
 	return a.zone.queue.Waiting(it.Name) && !slices.Equal(it.view.claimants, a.zone.env.Claims.Claimants(it.Name))
 }
@@ -136,8 +137,8 @@ func (a *attempt) chooseChange(it *item) {
 	}
 }
 
-// undoEdits returns what has to be taken back of an unfinished change. While the change goes on, that
-// is only an ownership record beside a record that someone else has made since.
+// undoEdits returns the edits that take back an unfinished change. If the change is still wanted, they
+// only remove our ownership record from a record that someone else has created meanwhile.
 func (a *attempt) undoEdits(it *item) []endpoint.Edit {
 	attempted := a.unfinished.Attempted(it.Name)
 	if attempted == nil {

@@ -88,7 +88,7 @@ func (s *syncer) examine(ctx context.Context, batch []*item, failure *writer.Fai
 	conflict := failure.Kind == provider.FailureConflict
 	switch {
 	case timedOut && z.readsBeforeWriting():
-		// The write may still land, and the zone would not notice that it undoes what the next one rests on.
+		// The write may still take effect. This zone has no conditions, so a second write would not notice that.
 		known.NeedsListing = true
 		known.TimedOutAfter = max(failure.Took, time.Nanosecond)
 	case conflict && len(batch) == 1 && tries == recovery.MaxConflicts-1:

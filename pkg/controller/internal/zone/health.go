@@ -16,7 +16,7 @@ import (
 const (
 	// attempts is how often a single pass tries a zone. It is also how many throttled calls in a row are not reported.
 	attempts = 3
-	// leaseWait is how soon a lease that has run out is renewed or known to be lost.
+	// leaseWait is the wait after the lease has run out. By then it has been renewed, or is known to be lost.
 	leaseWait = time.Second
 	// confirmLossAfter is the time between a listing that has lost much of the zone and the one that may agree.
 	confirmLossAfter = 5 * time.Second

@@ -30,17 +30,17 @@ type item struct {
 type progress int
 
 const (
-	// open has not been dealt with, and is tried again as it is.
+	// open means that the item has not been dealt with, and is tried again as it is.
 	open progress = iota
-	// settled is as it should be, or has a reason why not.
+	// settled means that the name is as it should be, or has a problem that says why not.
 	settled
-	// needsListing cannot go on until the zone has been listed.
+	// needsListing means that the work cannot go on until the zone has been listed.
 	needsListing
-	// postponed edits a name at which a call that timed out may still write.
+	// postponed means that a call which timed out may still write to a name that the item edits.
 	postponed
-	// stepDone has had one step of its recovery, which does not settle it.
+	// stepDone means that one step of the name's recovery is done, and more follow.
 	stepDone
-	// failed was in a batch that failed.
+	// failed means that the item was in a batch that failed.
 	failed
 )
 
@@ -123,7 +123,7 @@ func changesOf(items []*item) []endpoint.Change {
 	return changes
 }
 
-// having returns the items with some progress.
+// having returns the items whose progress is p.
 func having(items []*item, p progress) []*item {
 	var found []*item
 	for _, it := range items {

@@ -68,7 +68,7 @@ func (a *attempt) restsOnListing(it *item) bool {
 }
 
 // needsSecondListing reports whether an item would create a set, or remove an ownership record, on
-// the word of one listing that may be incomplete. A record that the listing left out would be
+// the basis of one listing that may be incomplete. A record that the listing left out would be
 // overwritten, or be left without an owner.
 func (a *attempt) needsSecondListing(it *item) bool {
 	restsOnAbsence := func(edit endpoint.Edit) bool { return createsSet(edit) || removesOwnership(edit) }
@@ -79,7 +79,8 @@ func removesOwnership(edit endpoint.Edit) bool {
 	return edit.Ownership && !createsSet(edit) && (deletesSet(edit) || len(edit.New.Values) < len(edit.Old.Values))
 }
 
-// otherHostsDisowned returns the other hosts that an ownership record which an item would remove can be read as.
+// otherHostsDisowned returns the other hosts that might lose their owner by the item's change: those
+// that an ownership record which it removes could also stand for.
 func (a *attempt) otherHostsDisowned(it *item) []string {
 	var hosts []string
 	for _, edit := range it.change.Edits {

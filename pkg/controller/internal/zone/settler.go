@@ -81,7 +81,7 @@ func awaitingDeletion(it *item) []string {
 	return resources
 }
 
-// claimed returns the problems of a plan that there is someone to tell of.
+// claimed returns the problems of a plan that concern an object. It passes the others to Hooks.Kept.
 func (s *settler) claimed(it *item) []plan.Problem {
 	var claimed []plan.Problem
 	for _, problem := range it.Result.Problems {

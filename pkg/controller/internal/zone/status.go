@@ -54,7 +54,7 @@ type Status struct {
 	GivenUp bool
 	// SweepPending is set from a request for a sweep until it has been made.
 	SweepPending bool
-	// Resting is set if the worker has nothing to do but for what is in the queue.
+	// Resting is set if the worker has nothing to do, apart from any names in the queue.
 	Resting bool
 	// ListingUnconfirmed is set while the mirror rests on one listing that may be incomplete.
 	ListingUnconfirmed bool
@@ -90,7 +90,7 @@ func (z *Zone) updateStatus(update func(*Status)) {
 
 // AtRest reports whether a single pass has nothing more to do in the zone.
 func (z *Zone) AtRest() bool {
-	// The queue comes first: a name that leaves it has ended the rest before it does.
+	// The queue is read first, because the worker clears Resting before it takes a name from the queue.
 	empty := z.queue.Counts().All == 0
 	status := z.Status()
 	return status.GivenUp || empty && status.Resting

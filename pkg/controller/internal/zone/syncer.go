@@ -11,18 +11,18 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/plan"
 )
 
-// Planning a name costs time for each of its claimants. A name with many rests after each plan, in
-// proportion, so that a crowd which arrives one by one is planned in a few goes.
+// The time to plan a name grows with its claimants. A name with very many is therefore not planned again
+// at once, but after a rest that grows with them too. Objects that arrive one by one then share a plan.
 const (
 	crowd           = 100
 	restPerClaimant = 100 * time.Microsecond
 )
 
-// readmitAfter is how soon the retry lane is asked again for a name that waits out a timeout.
+// readmitAfter is how soon a name is tried again that has to wait for a call which timed out.
 const readmitAfter = time.Second
 
-// syncer feeds attempts from the zone's queue and from its retry lane, and hands each name on to
-// wherever it goes next. It belongs to the worker's goroutine.
+// syncer takes batches from the zone's queue and from its retry lane, makes an attempt on each, and
+// puts back the names that are not done. It belongs to the worker's goroutine.
 type syncer struct {
 	zone       *Zone
 	writer     *writer.Writer

@@ -135,8 +135,8 @@ func (w *worker) slotFor(t task) chan struct{} {
 	}
 }
 
-// wakeFor returns the signal that ends the wait for a slot. A worker that waits to write keeps its
-// place in the line, since nothing could be more urgent.
+// wakeFor returns the signal that ends the wait for a slot. There is none for a worker that waits to
+// write, since no task could be more urgent and it would lose its place in the line.
 func (w *worker) wakeFor(slot chan struct{}) deadline.Signal {
 	if slot == w.zone.env.Slots.write {
 		return nil

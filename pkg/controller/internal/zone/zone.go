@@ -23,8 +23,8 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 )
 
-// Zone is one zone for as long as this replica either leads or stands by. Its methods are safe for
-// concurrent use.
+// Zone is the state of one zone. A new one is made whenever this replica gains or loses the lead. Its
+// methods are safe for concurrent use.
 type Zone struct {
 	Info provider.ZoneInfo
 	// Key identifies the zone in problems and before the guard.
@@ -85,7 +85,7 @@ func New(env *Environment, selected Selected, standby bool) *Zone {
 	return z
 }
 
-// Run works on the zone until ctx ends. No call of the provider outlasts it.
+// Run works on the zone until ctx ends. It returns only when all calls of the provider have.
 func (z *Zone) Run(ctx context.Context) {
 	if z.standby {
 		<-ctx.Done()
