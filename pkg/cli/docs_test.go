@@ -201,3 +201,10 @@ func TestDocsShowRealOutput(t *testing.T) {
 		}
 	}
 }
+
+func TestDocsShowARealPlanInTheREADME(t *testing.T) {
+	sample := regexp.MustCompile("(?s)\\$ bin/hostmaster (plan [^\n]*)\n(.*?)```").FindStringSubmatch(readRepo(t, "README.md"))
+	require.NotNil(t, sample)
+	command := strings.Replace(sample[1], "--manifests=", "--manifests="+root+"/", 1)
+	assert.Equal(t, sample[2], execute(t, nil, strings.Fields(command)...).stdout)
+}

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/pkg/internal/identity"
 	"github.com/hostmaster-dns/hostmaster/pkg/internal/probes"
 	"github.com/hostmaster-dns/hostmaster/pkg/notify"
 	v1 "github.com/hostmaster-dns/hostmaster/pkg/notify/api/v1"
@@ -80,7 +81,9 @@ func (c *notifyCommand) run(ctx context.Context, p *process) error {
 	if len(c.options.TrustedNamespaces) == 0 {
 		c.options.TrustedNamespaces = []string{cluster.Namespace}
 	}
-	if err := c.identity.issue(cluster.Config, &c.options); err != nil {
+	// This must follow secure, which makes the Broker.
+	c.options.Identity, err = identity.New(cluster.Config, c.identity.options)
+	if err != nil {
 		return err
 	}
 	// The name differs from that of Flux's Lease, so that both can run in one namespace.
@@ -93,7 +96,8 @@ func (c *notifyCommand) run(ctx context.Context, p *process) error {
 	}
 	metrics := prometheus.NewRegistry()
 	addProcessMetrics(metrics)
-	c.options.Log, c.options.Metrics = log, metrics
+	c.options.Log = log
+	c.options.Metrics = metrics
 	controller, err := notify.New(cluster.Config, c.options)
 	if err != nil {
 		return err
@@ -144,7 +148,8 @@ func (c *notifyCommand) check(p *process) error {
 		return errors.New("--concurrent must be at least 1")
 	}
 	if !c.allNamespaces {
-		if c.options.Namespace = strings.TrimSpace(p.Getenv("RUNTIME_NAMESPACE")); c.options.Namespace == "" {
+		c.options.Namespace = strings.TrimSpace(p.Getenv("RUNTIME_NAMESPACE"))
+		if c.options.Namespace == "" {
 			return errors.New("--watch-all-namespaces=false needs the namespace in the variable RUNTIME_NAMESPACE")
 		}
 	}

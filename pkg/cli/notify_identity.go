@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation"
-	"k8s.io/client-go/rest"
 
 	"github.com/hostmaster-dns/hostmaster/pkg/internal/identity"
 	"github.com/hostmaster-dns/hostmaster/pkg/internal/spiffe"
@@ -46,9 +45,11 @@ func (f *identityFlags) check() error {
 	f.receivers, errs[1] = spiffe.ParseMatcher("--authorized-receiver-spiffe-id", f.receiverIDs)
 	f.brokers, errs[2] = spiffe.ParseMatcher("--spiffe-broker-id", f.brokerIDs)
 	f.options.DefaultServiceAccount = strings.TrimSpace(f.options.DefaultServiceAccount)
-	switch account, err := f.options.DefaultServiceAccount, errors.Join(errs[:]...); {
-	case err != nil:
+	account := f.options.DefaultServiceAccount
+	if err := errors.Join(errs[:]...); err != nil {
 		return err
+	}
+	switch {
 	case f.brokers.Empty() != (f.brokerEndpoint == ""):
 		return errors.New("--spiffe-broker-endpoint and --spiffe-broker-id go together")
 	case account != "" && validation.IsDNS1123Subdomain(account) != nil:
@@ -81,10 +82,4 @@ func (f *identityFlags) secure(ctx context.Context, p *process, options *notify.
 		}
 	}
 	return svids.Start(ctx, svidPatience)
-}
-
-// issue must follow secure, which makes the Broker.
-func (f *identityFlags) issue(config *rest.Config, options *notify.Options) (err error) {
-	options.Identity, err = identity.New(config, f.options)
-	return err
 }

@@ -46,10 +46,14 @@ func (f *awsFlags) bind(s *section) {
 func (f *awsFlags) build(ctx context.Context, env providerEnv) (provider.Provider, error) {
 	c := f.config
 	c.WrapTransport = env.WrapTransport
-	c.Domains, c.ZoneIDs, c.IgnoreTargetHealth = env.Domains, env.ZoneIDs, !f.targetHealth
+	c.Domains = env.Domains
+	c.ZoneIDs = env.ZoneIDs
+	c.IgnoreTargetHealth = !f.targetHealth
 	c.ZoneType = aws.ZoneType(strings.ToLower(strings.TrimSpace(f.zoneType)))
-	c.AssumeRole, c.ExternalID = strings.TrimSpace(c.AssumeRole), strings.TrimSpace(c.ExternalID)
-	c.Profiles, c.ZoneTags = commaLists(c.Profiles), commaLists(c.ZoneTags)
+	c.AssumeRole = strings.TrimSpace(c.AssumeRole)
+	c.ExternalID = strings.TrimSpace(c.ExternalID)
+	c.Profiles = commaLists(c.Profiles)
+	c.ZoneTags = commaLists(c.ZoneTags)
 	p, err := aws.New(ctx, c)
 	if err != nil {
 		return nil, awsFields().Reword(err)

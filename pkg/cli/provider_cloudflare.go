@@ -33,10 +33,14 @@ func (f *cloudflareFlags) bind(s *section) {
 func (f *cloudflareFlags) build(_ context.Context, env providerEnv) (provider.Provider, error) {
 	c := f.config
 	c.WrapTransport = env.WrapTransport
-	c.ZoneIDs, c.BaseURL = env.ZoneIDs, strings.TrimSpace(env.Getenv("CLOUDFLARE_BASE_URL"))
-	c.Token, c.Key, c.Email = strings.TrimSpace(env.Getenv("CF_API_TOKEN")), env.Getenv("CF_API_KEY"), env.Getenv("CF_API_EMAIL")
+	c.ZoneIDs = env.ZoneIDs
+	c.BaseURL = strings.TrimSpace(env.Getenv("CLOUDFLARE_BASE_URL"))
+	c.Token = strings.TrimSpace(env.Getenv("CF_API_TOKEN"))
+	c.Key = env.Getenv("CF_API_KEY")
+	c.Email = env.Getenv("CF_API_EMAIL")
 	if path, ok := strings.CutPrefix(c.Token, "file:"); ok {
-		c.Token, c.TokenFile = "", strings.TrimSpace(path)
+		c.Token = ""
+		c.TokenFile = strings.TrimSpace(path)
 	}
 	if c.Token == "" && c.TokenFile == "" && (c.Key == "" || c.Email == "") {
 		return nil, errors.New("--provider=cloudflare needs CF_API_TOKEN, or CF_API_KEY with CF_API_EMAIL")

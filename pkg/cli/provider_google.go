@@ -23,7 +23,8 @@ func (f *googleFlags) bind(s *section) {
 
 func (f *googleFlags) build(ctx context.Context, env providerEnv) (provider.Provider, error) {
 	config := f.config
-	config.ZoneIDs, config.WrapTransport = env.ZoneIDs, env.WrapTransport
+	config.ZoneIDs = env.ZoneIDs
+	config.WrapTransport = env.WrapTransport
 	config.Domains = env.Domains
 	p, err := google.New(ctx, config)
 	if err != nil {

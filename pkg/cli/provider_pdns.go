@@ -30,7 +30,8 @@ func (f *pdnsFlags) build(_ context.Context, env providerEnv) (_ provider.Provid
 	if f.config.TLS, err = env.TLS(); err != nil {
 		return nil, err
 	}
-	f.config.TLS.InsecureSkipVerify, f.config.WrapTransport = f.skipVerify, env.WrapTransport
+	f.config.TLS.InsecureSkipVerify = f.skipVerify
+	f.config.WrapTransport = env.WrapTransport
 	p, err := pdns.New(f.config)
 	if err != nil {
 		return nil, option.Flags{"Server": "--pdns-server", "APIKey": "--pdns-api-key"}.Reword(err)

@@ -32,13 +32,15 @@ func (f *eventServerFlags) secure(p *process, a *app, posting *alerts.Options) e
 		return fmt.Errorf("--%s needs a URL in --events-addr", eventServerFlag)
 	}
 	if address.Scheme == "http" { // the same port, but never plain text
-		address.Scheme, address.Host = "https", net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), "80"))
+		address.Scheme = "https"
+		address.Host = net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), "80"))
 	}
 	svids, err := spiffe.NewSource(p.Getenv(spiffe.SocketVariable), a.log)
 	if err != nil {
 		return fmt.Errorf("--%s: %w", eventServerFlag, err)
 	}
 	a.Go(svids.Run)
-	posting.URL, posting.TLS = address.String(), svids.ClientTLS(servers)
+	posting.URL = address.String()
+	posting.TLS = svids.ClientTLS(servers)
 	return nil
 }
