@@ -78,7 +78,7 @@ func TestApplyingGivesWhatPlanPrinted(t *testing.T) {
 	want = planned(w)
 	w.sync()
 	w.wantAll(want)
-	w.run("plan", "--detailed-exitcode").exits(0).says("No changes")
+	w.run("plan", "--detailed-exitcode").exits(0).says("keep orphan.example.com").says("0 to create, 0 to update, 0 to delete; 1 kept.")
 }
 
 func TestPlanWithShowsAPullRequest(t *testing.T) {
