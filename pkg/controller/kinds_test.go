@@ -159,7 +159,9 @@ func TestAnObjectWithoutAnAddressCanBeToldOfItsConflicts(t *testing.T) {
 		r.zone.put("hand.example.com A 203.0.113.1")
 		r.put("shop/web", "www", "192.0.2.1")
 		require.NoError(t, r.once())
-		r.put("tenant/new", "free hand www", "")
+		r.put("tenant/new", "both free hand pooled www", "")
+		r.put("tenant/second", "pooled", "")
+		r.put("other/new", "both", "")
 		require.NoError(t, r.once())
 
 		var conflicts []string
@@ -168,7 +170,7 @@ func TestAnObjectWithoutAnAddressCanBeToldOfItsConflicts(t *testing.T) {
 				conflicts = append(conflicts, report.Name+" "+string(report.Problem.Reason))
 			}
 		}
-		assert.Equal(t, []string{"hand.example.com NotOwned", "www.example.com NameTaken"}, conflicts)
+		assert.Equal(t, []string{"both.example.com NameTaken", "hand.example.com NotOwned", "www.example.com NameTaken"}, conflicts)
 		r.want("hand.example.com A 203.0.113.1", "www.example.com A 192.0.2.1")
 	})
 }

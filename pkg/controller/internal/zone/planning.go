@@ -3,6 +3,7 @@ package zone
 import (
 	"context"
 	"fmt"
+	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -121,21 +122,24 @@ func (z *Zone) explainDeclined(p *Planned) {
 	}
 }
 
-// assumedAddress stands in for the address that an object will get. It is of a network that is
-// reserved for documentation, and of no host even there.
-const assumedAddress = "192.0.2.0"
+// assumedNetwork starts the addresses that stand in for those that objects will get. It is reserved,
+// so no load balancer has them.
+const assumedNetwork = "240.0.0.0"
 
-// conflictsOfAddressless returns the problems that the objects without an address would meet if they had one.
+// conflictsOfAddressless returns the problems that the objects without an address would meet if each
+// had one of its own.
 func conflictsOfAddressless(planner *plan.Planner, p *Planned) []plan.Problem {
 	assumed := p.view
 	assumed.claimants = slices.Clone(p.view.claimants)
 	waiting := map[string]bool{}
+	address := netip.MustParseAddr(assumedNetwork)
 	for i, claimant := range assumed.claimants {
 		if !claimant.Addressless || claimant.Family != endpoint.FamilyAddresses {
 			continue
 		}
 		claim := *claimant.Claim
-		claim.Targets = endpoint.Targets{assumedAddress}
+		address = address.Next()
+		claim.Targets = endpoint.Targets{address.String()}
 		claim.Records = nil
 		assumed.claimants[i] = plan.Claimant{Claim: &claim}
 		waiting[claim.Resource] = true
