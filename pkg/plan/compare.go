@@ -64,7 +64,7 @@ func (d *Draft) writableSets(u *unitPlan, normalized []endpoint.Record) ([]*endp
 		return nil, new(d.typeProblem(unmanagedType))
 	}
 	return nil, new(problemf(ReasonDeclined, "the provider leaves the name out of this zone; "+
-		"see its log, or an annotation that picks a zone, such as aws-hosted-zone-id"))
+		"check that it supports this name and record type, and see its log"))
 }
 
 // isBareAlias reports whether set was claimed as an alias, and the provider has dropped that property.

@@ -74,8 +74,9 @@ type Normalizer interface {
 
 // Decliner is a [Normalizer] that can say why it leaves a name out.
 type Decliner interface {
-	// WhyDeclined returns the cause and what to do about it, or "" for a name that the zone takes.
-	// It does no I/O. The owners of objects read the text, so it quotes no reply of the service.
+	// WhyDeclined returns the cause and what to do about it, or "" if it knows none. The controller asks
+	// only about names that Normalize has left out. It does no I/O. The owners of objects read the text,
+	// so it quotes no reply of the service.
 	WhyDeclined(name string) string
 }
 

@@ -10,6 +10,12 @@ import (
 // propertyZone keeps a name to one of the zones that could hold it.
 const propertyZone = "aws/hosted-zone-id"
 
+// WhyDeclined implements [provider.Decliner]. Normalize has only this one reason to leave a name out.
+func (z *zone) WhyDeclined(string) string {
+	return "the provider leaves the name out of this zone, because the aws-hosted-zone-id annotation picks another; " +
+		"check that ID if the name is in no zone"
+}
+
 func (z *zone) Normalize(ctx context.Context, wanted []endpoint.Record) ([]endpoint.Record, error) {
 	out := make([]endpoint.Record, 0, len(wanted))
 	typesByTarget := map[string][]string{}
