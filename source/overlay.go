@@ -14,7 +14,7 @@ import (
 // now, and all must parse. The Watcher, which is a [KindWatcher], tells of the present objects first
 // and then, as witnessed changes before it is synced, of what the manifests change. An object that
 // exists keeps its present status and age.
-func (o *Objects) Overlay(opts OverlayOptions) (Watcher, error) {
+func (o *Objects) Overlay(opts OverlayOptions) (KindWatcher, error) {
 	objects, err := o.readOverlay(opts)
 	if err != nil {
 		return nil, err

@@ -79,7 +79,7 @@ func (e *explainer) explainObject(ctx context.Context, loop *controller.Controll
 	}
 	trace := *found
 	object := newExplainedObject(trace, func(source.Item) bool { return true })
-	names := claimedNames(trace, e.app.options.RecordTypes)
+	names := claimedNames(trace.Claim, e.app.options.RecordTypes)
 	object.Verdicts = objectVerdicts(trace, names)
 	answer := &explanation{Objects: []explainedObject{object}, Names: []explainedName{}, query: q}
 

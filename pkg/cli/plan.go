@@ -48,13 +48,13 @@ func (c *planCommand) run(ctx context.Context, p *process) error {
 		return err
 	}
 	overlayFlags := option.Flags{"Namespace": "--with-namespace", "OldPaths": "--with-old", "ExcludePaths": "--exclude-path"}
-	from, err := c.watcher(a)
-	if err != nil {
-		return overlayFlags.Reword(err)
-	}
 	var outcome *preview
 	err = a.run(ctx, func(ctx context.Context) (err error) {
-		outcome, err = c.plan(ctx, p, a, from)
+		if c.hasOverlay() {
+			outcome, err = c.planOverlay(ctx, p, a)
+		} else {
+			outcome, err = dryRun(ctx, p, *a, a.source)
+		}
 		return err
 	})
 	if err != nil {
@@ -72,13 +72,26 @@ func (c *planCommand) run(ctx context.Context, p *process) error {
 	return c.exit(p, outcome)
 }
 
-func (c *planCommand) plan(ctx context.Context, p *process, a *app, from source.Watcher) (*preview, error) {
+// planOverlay plans as if the manifests of --with and --with-old were applied.
+func (c *planCommand) planOverlay(ctx context.Context, p *process, a *app) (*preview, error) {
+	options := c.overlay
+	options.Namespace = strings.TrimSpace(options.Namespace)
+	if a.cluster != nil {
+		options.LikelyNamespace = a.cluster.Namespace
+	}
+	overlay, err := a.source.Overlay(options)
+	if err != nil {
+		return nil, err
+	}
+	from := &filterWatcher{KindWatcher: overlay, filter: a.options.Filter, managedTypes: a.options.RecordTypes}
 	after, err := dryRun(ctx, p, *a, from)
 	if err != nil {
 		return nil, err
 	}
+	after.addIgnored(from.addedNames())
+
 	// A second run, without the manifests, tells which of the problems they cause.
-	if c.hasOverlay() && !after.Incomplete && len(after.allProblems()) > 0 {
+	if !after.Incomplete && len(after.allProblems()) > 0 {
 		before, err := dryRun(ctx, p, *a, a.source)
 		if err != nil {
 			return nil, err
@@ -138,19 +151,6 @@ func (c *planCommand) exit(p *process, outcome *preview) error {
 }
 
 func (c *planCommand) hasOverlay() bool { return len(c.overlay.Paths)+len(c.overlay.OldPaths) > 0 }
-
-// watcher returns the objects to plan for.
-func (c *planCommand) watcher(a *app) (source.Watcher, error) {
-	if !c.hasOverlay() {
-		return a.source, nil
-	}
-	options := c.overlay
-	options.Namespace = strings.TrimSpace(options.Namespace)
-	if a.cluster != nil {
-		options.LikelyNamespace = a.cluster.Namespace
-	}
-	return a.source.Overlay(options)
-}
 
 // countFailing counts the problems that --fail-on-problems is about. With manifests laid over the
 // cluster, those are only the ones that the manifests cause.

@@ -229,3 +229,18 @@ func TestPlanCountsTheNamesThatStayUnwanted(t *testing.T) {
 		})
 	}
 }
+
+func TestAPullRequestShowsTheNamesThatItAddsOutsideTheDomainFilter(t *testing.T) {
+	s := newSite(t, manifest("shop/cart", "192.0.2.10", "cart.example.com", "cart.example.org")+manifest("blog/posts", "192.0.2.20", "posts.example.org"))
+	s.expect(0, "--once --domain-filter=example.com")
+	s.expect(0, "plan --domain-filter=example.com", "No changes.")
+
+	typo := writeFile(t, "new.yaml", manifest("shop/cart", "", "cart.example.com", "cart.example.org", "shop.exmaple.com"))
+	for _, format := range []string{"text", "markdown"} {
+		// Another controller may publish the name, so it fails no pipeline.
+		got := s.expect(0, "plan --domain-filter=example.com --fail-on-problems --output="+format+" --with="+typo,
+			"ignore shop.exmaple.com (ingress/shop/cart)", "outside --domain-filter", "0 to delete; 1 ignored.")
+		assert.NotContains(t, got.stdout, "example.org")
+	}
+	s.expect(0, "plan --domain-filter=example.com --output=json --with="+typo, `"ignored": 1`, `"shop.exmaple.com"`)
+}

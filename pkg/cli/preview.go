@@ -19,6 +19,7 @@ type preview struct {
 	Problems       []namedProblem  `json:"problems"`
 	UnwatchedKinds []unwatchedKind `json:"unwatchedKinds,omitempty"`
 	Kept           []keptNames     `json:"kept,omitempty"`
+	Ignored        []filteredName  `json:"ignored,omitempty"`
 	Summary        summary         `json:"summary"`
 	Incomplete     bool            `json:"incomplete"`
 	// unread is the first thing that made it incomplete.
@@ -77,6 +78,7 @@ type summary struct {
 	Held      int `json:"held"`
 	Skipped   int `json:"skipped"`
 	Kept      int `json:"kept"`
+	Ignored   int `json:"ignored"`
 }
 
 func (s summary) changes() int { return s.Create + s.Update + s.Delete + s.Ownership }
@@ -145,6 +147,11 @@ func (p *preview) addKept(groups []keptNames) {
 	for _, group := range groups {
 		p.Summary.Kept += len(group.Names)
 	}
+}
+
+func (p *preview) addIgnored(names []filteredName) {
+	p.Ignored = names
+	p.Summary.Ignored = len(names)
 }
 
 // allProblems returns the problems in the zones, and then the others.

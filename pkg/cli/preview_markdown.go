@@ -64,6 +64,9 @@ func (p *preview) markdownEntries() []markdownEntry {
 	for _, kind := range p.UnwatchedKinds {
 		entries = append(entries, markdownEntry{text: "! " + printable(kind.String()) + "\n", rank: rankOfProblem})
 	}
+	for _, name := range p.Ignored {
+		entries = append(entries, ignoredEntry(name))
+	}
 	for _, kept := range p.Kept {
 		entries = append(entries, keptEntry(kept))
 	}
@@ -101,6 +104,13 @@ func problemEntry(problem namedProblem, where string) markdownEntry {
 	if problem.Existing {
 		return markdownEntry{text: out.String(), rank: rankOfBackground}
 	}
+	return markdownEntry{text: out.String(), rank: rankOfProblem}
+}
+
+func ignoredEntry(name filteredName) markdownEntry {
+	out := &page{}
+	out.line(plain, "# %s", name.title())
+	out.line(plain, "! %s: %s", stateFiltered, outsideDomainFilter)
 	return markdownEntry{text: out.String(), rank: rankOfProblem}
 }
 

@@ -21,6 +21,11 @@ func (p *preview) writeText(out *page) {
 		out.line(yellow, "%s", kind)
 		out.line(plain, "")
 	}
+	for _, name := range p.Ignored {
+		out.line(yellow, "%s", name.title())
+		out.line(plain, "  %s: %s", stateFiltered, outsideDomainFilter)
+		out.line(plain, "")
+	}
 	for _, kept := range p.Kept {
 		out.line(plain, "%s", kept.title())
 		out.line(plain, "  %s: %s", kept.Reason, kept.Message)
@@ -70,6 +75,9 @@ func (p *preview) headline() string {
 	}
 	if s.Kept > 0 {
 		text += fmt.Sprintf("; %d kept", s.Kept)
+	}
+	if s.Ignored > 0 {
+		text += fmt.Sprintf("; %d ignored", s.Ignored)
 	}
 	if p.Incomplete {
 		text += "; incomplete"

@@ -56,14 +56,14 @@ func (q query) noSuchObject(objects *source.Objects) string {
 		q.text, strings.Join(objects.Kinds(), ", "))
 }
 
-// claimedNames returns the names that a traced object asks for, in order. Like the controller, it
+// claimedNames returns the names that a claim, which may be nil, asks for, in order. Like the controller, it
 // leaves out an optional record set whose type is not among the managed ones.
-func claimedNames(trace source.Trace, managedTypes []string) []string {
-	if trace.Claim == nil {
+func claimedNames(claim *endpoint.Claim, managedTypes []string) []string {
+	if claim == nil {
 		return nil
 	}
-	names := slices.Clone(trace.Claim.Names)
-	for _, record := range trace.Claim.Records {
+	names := slices.Clone(claim.Names)
+	for _, record := range claim.Records {
 		if !record.Optional || slices.Contains(managedTypes, record.Type) {
 			names = append(names, record.Name)
 		}

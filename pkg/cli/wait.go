@@ -114,7 +114,7 @@ func checkPublished(ctx context.Context, a *app, q query) (*waitResult, error) {
 			return waitingFor(q, stateUnclaimed, q.noSuchObject(a.source)), nil
 		}
 		resource = trace.Resource
-		names = claimedNames(*trace, a.options.RecordTypes)
+		names = claimedNames(trace.Claim, a.options.RecordTypes)
 		for _, v := range objectVerdicts(*trace, names) {
 			if v.State != state(controller.ReasonIgnored) {
 				outcome.Names = append(outcome.Names, nameVerdict{verdict: v})
