@@ -166,7 +166,7 @@ func TestListingIsPagedAndFilteredByTheServer(t *testing.T) {
 	var pages atomic.Int32
 	config := c.altered(func(r *http.Request) {
 		query := r.URL.Query()
-		if query.Get("limit") == "250" {
+		if limit := query.Get("limit"); limit != "" && limit != "1" {
 			assert.Equal(t, "!hidden", query.Get("labelSelector"))
 			assert.False(t, query.Has("resourceVersion"), "the listing must be up to date")
 			pages.Add(1)

@@ -114,7 +114,7 @@ func visitItem(in *input, item any, visit func(object metav1.Object, malformed e
 		visit(item.(metav1.Object), nil)
 		return nil
 	}
-	if _, unstructured := item.(runtime.Unstructured); in.api.builtIn() && !unstructured {
+	if _, unstructured := item.(runtime.Unstructured); in.api.BuiltIn && !unstructured {
 		return fmt.Errorf("the informer holds a %T, not a *%s", item, in.api.goType)
 	}
 	text, err := json.Marshal(item)

@@ -16,8 +16,8 @@ func Ingress() Kind[networkingv1.Ingress] {
 	return Kind[networkingv1.Ingress]{
 		Resource: Resource[networkingv1.Ingress]{
 			Group: networkingv1.GroupName, Kind: "Ingress", Plural: "ingresses", Versions: []string{"v1"},
-			List:  &networkingv1.IngressList{},
-			Reads: Fields[networkingv1.Ingress]("spec.ingressClassName", "spec.rules.host", "spec.tls.hosts"),
+			BuiltIn: true,
+			Reads:   Fields[networkingv1.Ingress]("spec.ingressClassName", "spec.rules.host", "spec.tls.hosts"),
 		},
 		Read:             readIngress,
 		Filter:           filterIngress,

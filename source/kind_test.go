@@ -44,7 +44,7 @@ type balancer struct{ name, pool, address string }
 // doorKind returns the kind in an API group of the test's own. reads counts the calls of Read.
 func doorKind(group string, reads *atomic.Int32) source.AnyKind {
 	balancers := &source.Dependency[corev1.ConfigMap, balancer]{
-		Resource: source.Resource[corev1.ConfigMap]{Kind: "ConfigMap", Plural: "configmaps", Versions: list{"v1"}, List: &corev1.ConfigMapList{}},
+		Resource: source.Resource[corev1.ConfigMap]{Kind: "ConfigMap", Plural: "configmaps", Versions: list{"v1"}, BuiltIn: true},
 		Reduce: func(m *corev1.ConfigMap, _ source.Annotations) balancer {
 			return balancer{name: m.Name, pool: m.Namespace + "/" + m.Data["pool"], address: m.Data["address"]}
 		},

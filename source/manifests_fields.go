@@ -77,7 +77,7 @@ func decodeObject(document []byte, h header, in *input) (metav1.Object, error) {
 // field would silently withdraw names. But the struct of a custom kind has only some of its fields,
 // and older versions of a built-in kind have others.
 func (t *apiType) refusesUnknown(object metav1.Object, h header, path fieldPath) bool {
-	if t.builtIn() && !strings.HasSuffix(h.APIVersion, "/v1beta1") || len(path) == 0 || path[0] != "spec" && path[0] != "status" {
+	if t.BuiltIn && !strings.HasSuffix(h.APIVersion, "/v1beta1") || len(path) == 0 || path[0] != "spec" && path[0] != "status" {
 		return true
 	}
 	singular := func(field string) string { return strings.TrimSuffix(strings.ToLower(field), "s") }

@@ -23,7 +23,7 @@ func (h header) describes(t *apiType) bool {
 	group, _, grouped := strings.Cut(h.APIVersion, "/")
 	switch {
 	case !grouped:
-		return t.builtIn() || t.Group == ""
+		return t.BuiltIn || t.Group == ""
 	case isIngress(t):
 		return group == "extensions" || strings.HasPrefix(group, "network") && !strings.HasSuffix(group, ".knative.dev")
 	}

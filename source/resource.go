@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/hostmaster-dns/hostmaster/internal/informer"
 )
@@ -22,9 +21,9 @@ type Resource[O any] struct {
 	ClusterScoped bool
 	// KindGuessed is set if Kind was made from Plural. Objects then keep the kind that they state.
 	KindGuessed bool
-	// List is an empty list of O, for a type that is built into Kubernetes. Such a type is read as
-	// protobuf, and a field that it does not have is an error in a manifest.
-	List runtime.Object
+	// BuiltIn is set if O is a type of k8s.io/api. Such a type is read as protobuf, and a field that
+	// it does not have is an error in a manifest.
+	BuiltIn bool
 	// Predict gives a manifest the status that a controller would write. It may be nil, and must
 	// replace slices, not change them. Live is nil unless the manifest is laid over that object,
 	// whose status it then has.
@@ -51,11 +50,8 @@ func (r Resource[O]) apiType() (apiType, error) {
 	}
 	t := apiType{kind: r.Kind, kindGuessed: r.KindGuessed, clusterScoped: r.ClusterScoped, goType: reflect.TypeFor[O]()}
 	t.Resource = informer.Resource{
-		Group: r.Group, Plural: r.Plural, Versions: r.Versions,
+		Group: r.Group, Plural: r.Plural, Versions: r.Versions, BuiltIn: r.BuiltIn,
 		New: func() metav1.Object { return any(new(O)).(metav1.Object) },
-	}
-	if r.List != nil {
-		t.NewList = r.List.DeepCopyObject
 	}
 	t.predict = func(manifest, live metav1.Object) {
 		if r.Predict != nil {
@@ -89,8 +85,6 @@ func (t *apiType) hasKind(kind string) bool {
 	kind = strings.ToLower(kind)
 	return slices.Contains([]string{kind, kind + "s", kind + "es", strings.TrimSuffix(kind, "y") + "ies"}, t.Plural)
 }
-
-func (t *apiType) builtIn() bool { return t.NewList != nil }
 
 // shallowCopy returns a copy whose fields can be replaced. Its maps and slices are still shared.
 func (t *apiType) shallowCopy(object metav1.Object) metav1.Object {

@@ -74,7 +74,7 @@ func (a *api) accept(watch bool) string {
 		return runtime.ContentTypeJSON + ";as=PartialObjectMetadata;g=meta.k8s.io;v=v1"
 	case a.MetadataOnly:
 		return runtime.ContentTypeJSON + ";as=PartialObjectMetadataList;g=meta.k8s.io;v=v1"
-	case a.NewList != nil:
+	case a.BuiltIn:
 		return runtime.ContentTypeProtobuf + ", " + runtime.ContentTypeJSON
 	}
 	return runtime.ContentTypeJSON

@@ -4,11 +4,9 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/serializer/protobuf"
@@ -16,9 +14,6 @@ import (
 )
 
 var errNotKubernetes = errors.New("the answer is not that of a Kubernetes API server")
-
-// protobufPrefix starts each answer in protobuf. An envelope follows it.
-const protobufPrefix = "k8s\x00"
 
 // visitor gets one object. Malformed is set if the object's JSON did not fit its Go type.
 type visitor = func(object metav1.Object, malformed error)
@@ -44,37 +39,24 @@ func newCodec(resource Resource) codec {
 // isJSON tells the two formats apart. A server may answer in JSON though protobuf was asked for.
 func isJSON(data []byte) bool { return bytes.HasPrefix(data, []byte("{")) }
 
-// decodeListMeta fills in the metadata of a page, and leaves its items for [codec.decodeItems].
-func (c codec) decodeListMeta(p *page) (err error) {
-	envelope, isProtobuf := bytes.CutPrefix(p.body.Bytes(), []byte(protobufPrefix))
-	p.isProtobuf = isProtobuf && c.NewList != nil
-	if !p.isProtobuf {
-		p.meta, err = c.json.listMeta(p.body.Bytes())
-		return err
+// readList hands the items of a list to visit as they arrive, so that the list is never held whole.
+func (c codec) readList(body io.Reader, visit visitor) (meta metav1.ListMeta, err error) {
+	buffered := bufio.NewReader(body)
+	start, err := buffered.Peek(len(protobufPrefix))
+	switch {
+	case err != nil:
+	case string(start) == protobufPrefix:
+		meta, err = readProtobufList(buffered, c.New, visit)
+	default:
+		meta, err = c.json.readList(buffered, visit)
 	}
-	// The metadata is the first field of every list, and a RawExtension takes just that field.
-	var firstField runtime.RawExtension
-	p.meta = metav1.ListMeta{}
-	if p.envelope.Unmarshal(envelope) != nil || firstField.Unmarshal(p.envelope.Raw) != nil || p.meta.Unmarshal(firstField.Raw) != nil {
-		return errNotKubernetes
+	switch {
+	case errors.Is(err, errCutShort):
+		return meta, err
+	case err != nil || meta.ResourceVersion == "":
+		return meta, errNotKubernetes
 	}
-	return nil
-}
-
-func (c codec) decodeItems(p *page, visit visitor) error {
-	if !p.isProtobuf {
-		_, err := c.json.readList(&p.body, visit)
-		return err
-	}
-	list := c.NewList()
-	if _, _, err := c.bare.Decode(p.envelope.Raw, nil, list); err != nil {
-		return fmt.Errorf("%w: %.200s", errNotKubernetes, err.Error())
-	}
-	// Each item gets memory of its own, so that keeping one does not keep its whole page.
-	return meta.EachListItemWithAlloc(list, func(item runtime.Object) error {
-		visit(item.(metav1.Object), nil)
-		return nil
-	})
+	return meta, nil
 }
 
 func (c codec) decode(data []byte, into any) error {

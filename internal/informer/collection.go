@@ -5,7 +5,6 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/rest"
 )
 
@@ -18,10 +17,9 @@ type Resource struct {
 
 	// New returns an empty object to decode into. Any struct that embeds an ObjectMeta will do.
 	New func() metav1.Object
-	// NewList returns an empty list of a built-in type, which is then read as protobuf. It is nil
-	// for a custom resource, which is read as JSON.
-	NewList func() runtime.Object
-	// MetadataOnly has the server leave out all but the metadata. NewList must then be nil.
+	// BuiltIn is set for a type of k8s.io/api, which is read as protobuf. A custom resource is read as JSON.
+	BuiltIn bool
+	// MetadataOnly has the server leave out all but the metadata.
 	MetadataOnly bool
 }
 
@@ -55,6 +53,6 @@ func (c Collection) Each(ctx context.Context, visit func(object metav1.Object, m
 // Any reports whether the namespace holds any object of the resource, whatever the selectors say.
 // It costs the server one small request.
 func (c Collection) Any(ctx context.Context) (bool, error) {
-	_, found, err := newAPI(c).probe(ctx)
-	return found, err
+	_, count, err := newAPI(c).probe(ctx)
+	return count > 0, err
 }

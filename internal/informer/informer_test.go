@@ -1,6 +1,7 @@
 package informer_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -17,7 +18,6 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 
@@ -53,7 +53,7 @@ func (c cluster) ingresses(namespace, addr string, wrap func(http.RoundTripper) 
 		Resource: informer.Resource{
 			Group: "networking.k8s.io", Plural: "ingresses", Versions: []string{"v2", "v1"},
 			New:     func() metav1.Object { return &networkingv1.Ingress{} },
-			NewList: func() runtime.Object { return &networkingv1.IngressList{} },
+			BuiltIn: true,
 		},
 	}
 }
@@ -134,9 +134,10 @@ func TestOnARealServer(t *testing.T) {
 			}
 			run("way of listing", func(c cluster) { testWayOfListing(c, streams) })
 			run("JSON", testJSON)
+			run("listing that is cut short", testCutShort)
 			run("silent streamed listing", testSilentStream)
 			if !streams {
-				run("large listing of JSON", testCachedListing)
+				run("large listing", testCachedListing)
 			}
 			run("busy at the start", testBusyAtTheStart)
 			run("slow link", testSlowLink)
@@ -152,10 +153,10 @@ func testWayOfListing(c cluster, streams bool) {
 	var pages atomic.Int32
 	collection := c.ingresses("way", c.Addr, func(next http.RoundTripper) http.RoundTripper {
 		return roundTripper(func(r *http.Request) (*http.Response, error) {
-			if r.URL.Query().Get("limit") == "250" && strings.Contains(r.URL.Path, "/v1/") {
+			if limit := r.URL.Query().Get("limit"); limit != "" && limit != "1" && strings.Contains(r.URL.Path, "/v1/") {
 				pages.Add(1)
 				r = r.Clone(r.Context())
-				r.URL.RawQuery = strings.Replace(r.URL.RawQuery, "limit=250", "limit=1", 1)
+				r.URL.RawQuery = strings.Replace(r.URL.RawQuery, "limit="+limit, "limit=1", 1)
 			}
 			return next.RoundTrip(r)
 		})
@@ -184,7 +185,7 @@ func testJSON(c cluster) {
 	c.put("json/fits", "1")
 	require.NoError(c.t, c.Put(c.t.Context(), apiserver.Ingress{ID: "json/odd", Hosts: []string{"a.test"}}))
 	collection := c.ingresses("json", c.Addr, nil)
-	collection.NewList = nil
+	collection.BuiltIn = false
 	collection.New = func() metav1.Object { return &small{} }
 	whole := follow(c.t, collection)
 	whole.expect("found json/fits >1", "found json/odd >malformed")
@@ -194,6 +195,39 @@ func testJSON(c cluster) {
 	c.put("json/fits", "2")
 	whole.expect("seen json/fits 1>2")
 	metadata.expect("seen json/fits 1>2")
+}
+
+// A proxy can end an answer anywhere without an error. What is left must not pass for all objects.
+func testCutShort(c cluster) {
+	c.put("cut/a", "1")
+	c.put("cut/b", "1")
+	for _, builtIn := range []bool{true, false} {
+		var whole []byte
+		var length int
+		collection := c.ingresses("cut", c.Addr, func(next http.RoundTripper) http.RoundTripper {
+			return roundTripper(func(r *http.Request) (*http.Response, error) {
+				if whole == nil {
+					response, err := next.RoundTrip(r)
+					require.NoError(c.t, err)
+					defer response.Body.Close()
+					whole, err = io.ReadAll(response.Body)
+					require.NoError(c.t, err)
+				}
+				return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(bytes.NewReader(whole[:length])), Request: r}, nil
+			})
+		})
+		collection.Versions = []string{"v1"}
+		collection.BuiltIn = builtIn
+		var err error
+		for ; length <= len(whole); length++ {
+			var names []string
+			err = collection.Each(c.t.Context(), func(object metav1.Object, _ error) { names = append(names, object.GetName()) })
+			if err == nil {
+				require.Equal(c.t, []string{"a", "b"}, names, "with %d of %d bytes", length, len(whole))
+			}
+		}
+		require.NoError(c.t, err)
+	}
 }
 
 // A server that accepts a streamed listing and then says nothing is asked for pages.
@@ -240,7 +274,6 @@ func testCachedListing(c cluster) {
 				return next.RoundTrip(r)
 			})
 		})
-		collection.NewList = nil
 		f = follow(c.t, collection)
 		f.expect(all...)
 		f.expect("live")

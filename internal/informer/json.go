@@ -1,7 +1,6 @@
 package informer
 
 import (
-	"errors"
 	"io"
 
 	"github.com/go-json-experiment/json"
@@ -37,18 +36,7 @@ func (c jsonCodec) decode(data []byte, into any) error {
 	return kubejson.Unmarshal(data, into)
 }
 
-// listMeta returns the metadata of a list without decoding its items.
-func (c jsonCodec) listMeta(data []byte) (metav1.ListMeta, error) {
-	var list struct {
-		Metadata metav1.ListMeta `json:"metadata"`
-	}
-	if err := json.Unmarshal(data, &list, c.options); err != nil || list.Metadata.ResourceVersion == "" {
-		return metav1.ListMeta{}, errNotKubernetes
-	}
-	return list.Metadata, nil
-}
-
-// readList hands the items of a list to visit as they arrive, so that the list is never held whole.
+// readList hands the items of a list to visit as they arrive.
 func (c jsonCodec) readList(body io.Reader, visit visitor) (metav1.ListMeta, error) {
 	var list struct {
 		Metadata metav1.ListMeta `json:"metadata"`
@@ -56,13 +44,7 @@ func (c jsonCodec) readList(body io.Reader, visit visitor) (metav1.ListMeta, err
 	}
 	items := json.UnmarshalFromFunc(func(in *jsontext.Decoder, _ *jsonItem) error { return c.readItem(in, visit) })
 	err := json.UnmarshalRead(body, &list, c.options, json.WithUnmarshalers(items))
-	switch {
-	case errors.Is(err, errCutShort) || errors.Is(err, io.ErrUnexpectedEOF):
-		return metav1.ListMeta{}, errCutShort
-	case err != nil || list.Metadata.ResourceVersion == "":
-		return metav1.ListMeta{}, errNotKubernetes
-	}
-	return list.Metadata, nil
+	return list.Metadata, err
 }
 
 // jsonItem takes the place of an item that has been visited.

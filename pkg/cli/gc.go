@@ -11,8 +11,8 @@ const (
 	// 100 would leave half of it empty.
 	gcPercent = 20
 	// gcHeadroom is how much the heap may grow between two collections on top of that. Without it,
-	// the small heap of a start is collected over a hundred times while the cluster is listed.
-	gcHeadroom = 3 << 20
+	// a start, whose heap is small at first, takes a fifth more CPU.
+	gcHeadroom = 1 << 20
 )
 
 // gcBallast is memory that is never touched, and so is never resident. Go has no setting for a fixed

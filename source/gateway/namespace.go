@@ -38,7 +38,7 @@ func newNamespaceRule(from gatewayv1.FromNamespaces, written *metav1.LabelSelect
 func namespaceDependency() *source.Dependency[corev1.Namespace, labels.Set] {
 	return &source.Dependency[corev1.Namespace, labels.Set]{
 		Resource: source.Resource[corev1.Namespace]{
-			Kind: "Namespace", Plural: "namespaces", Versions: []string{"v1"}, ClusterScoped: true, List: &corev1.NamespaceList{},
+			Kind: "Namespace", Plural: "namespaces", Versions: []string{"v1"}, ClusterScoped: true, BuiltIn: true,
 		},
 		Reduce: func(namespace *corev1.Namespace, _ source.Annotations) labels.Set {
 			return labels.Merge(namespace.Labels, nameLabel(namespace.Name))

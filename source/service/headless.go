@@ -33,8 +33,8 @@ func newEndpointSlices() *source.Dependency[discoveryv1.EndpointSlice, *endpoint
 	return &source.Dependency[discoveryv1.EndpointSlice, *endpointSlice]{
 		Resource: source.Resource[discoveryv1.EndpointSlice]{
 			Group: discoveryv1.GroupName, Kind: "EndpointSlice", Plural: "endpointslices", Versions: []string{"v1"},
-			List:  &discoveryv1.EndpointSliceList{},
-			Reads: source.Fields[discoveryv1.EndpointSlice]("addressType", "endpoints"),
+			BuiltIn: true,
+			Reads:   source.Fields[discoveryv1.EndpointSlice]("addressType", "endpoints"),
 		},
 		Reduce: reduceEndpointSlice,
 		Index:  func(slice *endpointSlice) []string { return []string{slice.service} },

@@ -18,7 +18,7 @@ const (
 // PodResource says where Pods are served.
 func PodResource() source.Resource[corev1.Pod] {
 	return source.Resource[corev1.Pod]{
-		Kind: "Pod", Plural: "pods", Versions: []string{"v1"}, List: &corev1.PodList{},
+		Kind: "Pod", Plural: "pods", Versions: []string{"v1"}, BuiltIn: true,
 		Reads: source.Fields[corev1.Pod]("spec.nodeName", "spec.hostname", "spec.hostNetwork"),
 	}
 }
@@ -26,7 +26,7 @@ func PodResource() source.Resource[corev1.Pod] {
 // ServiceResource says where Services are served.
 func ServiceResource() source.Resource[corev1.Service] {
 	return source.Resource[corev1.Service]{
-		Kind: "Service", Plural: "services", Versions: []string{"v1"}, List: &corev1.ServiceList{}, Reads: serviceFields,
+		Kind: "Service", Plural: "services", Versions: []string{"v1"}, BuiltIn: true, Reads: serviceFields,
 	}
 }
 

@@ -29,7 +29,7 @@ type Node struct {
 // NodeResource says where Nodes are served.
 func NodeResource() source.Resource[corev1.Node] {
 	return source.Resource[corev1.Node]{
-		Kind: "Node", Plural: "nodes", Versions: []string{"v1"}, ClusterScoped: true, List: &corev1.NodeList{},
+		Kind: "Node", Plural: "nodes", Versions: []string{"v1"}, ClusterScoped: true, BuiltIn: true,
 		Reads: source.Fields[corev1.Node]("spec.unschedulable"),
 	}
 }

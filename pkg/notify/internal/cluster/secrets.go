@@ -7,7 +7,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/hostmaster-dns/hostmaster/internal/informer"
@@ -35,7 +34,7 @@ func NewSecrets(client *Client, cached bool, changed func(key string)) *Secrets 
 			Resource: informer.Resource{
 				Plural: "secrets", Versions: []string{"v1"},
 				New:     func() metav1.Object { return &corev1.Secret{} },
-				NewList: func() runtime.Object { return &corev1.SecretList{} },
+				BuiltIn: true,
 			},
 		}, dropCopies, ifLabelled[*corev1.Secret](changed))
 	case changed != nil:
