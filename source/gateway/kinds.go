@@ -72,7 +72,7 @@ func newKind[O any](g *Routes, t *routeType, parts func(*O) route, dropRules fun
 	if g.options.ListenerSets {
 		needs = append(needs, g.listenerSets.dependencies()...)
 	}
-	accepted := []metav1.Condition{{Type: conditionAccepted, Status: metav1.ConditionTrue}}
+	trimmer := newTrimmer()
 	return source.Kind[O]{
 		Resource: source.Resource[O]{
 			Group: gatewayv1.GroupName, Kind: t.kind, Plural: label + "s", Versions: t.versions,
@@ -93,7 +93,7 @@ func newKind[O any](g *Routes, t *routeType, parts func(*O) route, dropRules fun
 		},
 		Trim: func(object *O) {
 			dropRules(object)
-			parts(object).trim(accepted)
+			trimmer.trim(parts(object))
 		},
 	}
 }

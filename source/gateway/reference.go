@@ -70,37 +70,3 @@ func (r route) acceptance(ref reference) *metav1.Condition {
 func isTrue(condition *metav1.Condition) bool {
 	return condition != nil && condition.Status == metav1.ConditionTrue
 }
-
-// trim leaves only what is read, since every route stays in memory. The status is made anew, so that
-// it shares its references with the spec and has no times that would count as a change. All routes
-// that are accepted share the conditions in accepted.
-func (r route) trim(accepted []metav1.Condition) {
-	r.meta.Labels = nil
-	r.meta.Generation = 0
-	refs := make([]gatewayv1.ParentReference, len(r.spec.ParentRefs))
-	var parents []gatewayv1.RouteParentStatus
-	for i, written := range r.spec.ParentRefs {
-		refs[i] = withoutDefaults(written)
-		found := r.acceptance(newReference(written, r.meta.Namespace))
-		if found == nil {
-			continue
-		}
-		conditions := accepted
-		if !isTrue(found) {
-			conditions = []metav1.Condition{{Type: conditionAccepted, Status: found.Status, Reason: found.Reason}}
-		}
-		parents = append(parents, gatewayv1.RouteParentStatus{ParentRef: refs[i], Conditions: conditions})
-	}
-	r.spec.ParentRefs = refs
-	r.status.Parents = parents
-}
-
-func withoutDefaults(ref gatewayv1.ParentReference) gatewayv1.ParentReference {
-	if ptr.Deref(ref.Group, "") == gatewayv1.GroupName {
-		ref.Group = nil
-	}
-	if ptr.Deref(ref.Kind, "") == kindGateway {
-		ref.Kind = nil
-	}
-	return ref
-}
