@@ -30,6 +30,9 @@ func (r *Reading) build() *endpoint.Claim {
 
 	claim.UnknownNames = sortedSet(claim.UnknownNames)
 	claim.WhyNoAddress = r.whyNoAddress()
+	if len(r.groups) == 0 {
+		preferShorthand(claim)
+	}
 
 	asksForNothing := len(claim.Names) == 0 && len(claim.Records) == 0 && len(claim.UnknownNames) == 0 && claim.Generation == 0
 	gaveUp := slices.ContainsFunc(r.groups, func(g group) bool { return g.givenUp })
@@ -37,6 +40,24 @@ func (r *Reading) build() *endpoint.Claim {
 		return nil
 	}
 	return claim
+}
+
+// preferShorthand moves a lone set of plain addresses into Names and Targets. Most DNSEndpoints have
+// just that, and the controller keeps a second copy of the claim for each set in Records.
+func preferShorthand(claim *endpoint.Claim) {
+	if len(claim.Records) != 1 || len(claim.Unclear)+len(claim.UnknownNames)+len(claim.Properties) > 0 {
+		return
+	}
+	set := claim.Records[0]
+	holdsAddresses := set.Type == endpoint.RecordTypeA || set.Type == endpoint.RecordTypeAAAA
+	if !holdsAddresses || len(set.Values) == 0 || len(set.Properties) > 0 {
+		return
+	}
+	claim.Names = []string{set.Name}
+	claim.Targets = set.Values
+	claim.SetIdentifier = set.SetIdentifier
+	claim.TTL = set.TTL
+	claim.Records = nil
 }
 
 // checkLimits counts before anything is multiplied out, so that a refusal is quick.

@@ -40,7 +40,12 @@ func read(t *testing.T, opts source.Options, entries ...string) *endpoint.Claim 
 }
 
 func lines(claim *endpoint.Claim) (out []string) {
-	for _, r := range claim.Records {
+	records := claim.Records
+	if len(claim.Names) > 0 {
+		e := claim.Endpoints()[0]
+		records = []endpoint.ClaimedRecord{{Name: e.DNSName, Type: e.RecordType, SetIdentifier: e.SetIdentifier, TTL: e.RecordTTL, Values: e.Targets}}
+	}
+	for _, r := range records {
 		set := endpoint.Record{Name: r.Name, Type: r.Type, SetIdentifier: r.SetIdentifier, TTL: r.TTL, Values: r.Values, Properties: r.Properties}
 		out = append(out, strings.TrimSpace(set.String()))
 	}
@@ -61,6 +66,10 @@ func TestEntries(t *testing.T) {
 		"as people type it": {
 			entries: []string{"dnsName: A.Test., recordType: ' cname', targets: [B.test.], recordTTL: 60, setIdentifier: blue"},
 			want:    []string{`a.test 60 CNAME b.test set="blue"`},
+		},
+		"one set of addresses": {
+			entries: []string{host + "recordType: A, targets: [192.0.2.2, 192.0.2.1], recordTTL: 60, setIdentifier: blue"},
+			want:    []string{`a.test 60 A 192.0.2.1,192.0.2.2 set="blue"`},
 		},
 		"two entries for one set": {
 			entries: []string{txt, host + `recordType: TXT, targets: ['"other"'], recordTTL: 60`},
