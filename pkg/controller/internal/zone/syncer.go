@@ -30,10 +30,8 @@ type syncer struct {
 	batchSize  writer.BatchSize
 	settler    *settler
 	// inHand are the items of the attempt in progress.
-	inHand []*item
-	// spareItems is the memory of the last batch, which the next one uses again while names are in line.
-	spareItems []item
-	restUntil  map[string]time.Time
+	inHand    []*item
+	restUntil map[string]time.Time
 	// answered counts the writes that the zone has taken, or has failed for a reason that is not the whole zone's.
 	answered int
 }
@@ -70,21 +68,14 @@ func (s *syncer) syncFresh(ctx context.Context) error {
 	}
 	z.queue.PutBack(unfinished)
 	s.afterSettling(items)
-	clear(s.spareItems)
-	if z.queue.Counts().InLine == 0 {
-		s.spareItems = nil
-	}
 	return err
 }
 
 // admit returns the items of the entries that are to be planned now, and deals with the others.
 func (s *syncer) admit(entries []queue.Entry) []*item {
 	z := s.zone
-	if len(s.spareItems) < len(entries) {
-		s.spareItems = make([]item, len(entries))
-	}
 	items := make([]*item, 0, len(entries))
-	for i, entry := range entries {
+	for _, entry := range entries {
 		if until := s.restUntil[entry.Name]; time.Now().Before(until) {
 			z.queue.Delay(entry, until)
 			continue
@@ -94,8 +85,7 @@ func (s *syncer) admit(entries []queue.Entry) []*item {
 		case z.awaitsParent(entry.Name):
 			z.queue.Done(entry.Name)
 		case z.retries.Admit(entry):
-			s.spareItems[i].Entry = entry
-			items = append(items, &s.spareItems[i])
+			items = append(items, &item{Entry: entry})
 		case entry.ClaimChanged && entry.Unwitnessed:
 			// It stays in the queue, so that the guard does not count without it.
 			z.queue.Delay(entry, time.Now().Add(readmitAfter))
