@@ -4,7 +4,7 @@ import (
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 )
 
-// guardOracle says which deletions must be held. It is written from docs/start/ownership.md, and shares
+// guardOracle says which deletions must be held. It is written from docs/start/deletion.md, and shares
 // no code with the guard.
 //
 // The guard judges a deletion at some moment between the loss of the name and the write, and the

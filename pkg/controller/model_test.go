@@ -188,7 +188,7 @@ func (m *model) fail(format string, args ...any) {
 	m.failures = append(m.failures, fmt.Sprintf(format, args...))
 }
 
-// except counts a breach that cannot be avoided, mostly for want of a trait of the zone. docs/start/ownership.md lists them.
+// except counts a breach that cannot be avoided, mostly for want of a trait of the zone. docs/operate/guarantees.md lists them.
 func (m *model) except(what string) {
 	m.note("exception: %s", what)
 	m.totals["exception: "+what]++
