@@ -95,6 +95,28 @@ func TestAKindThatCannotBeReadLosesNothingAndStartsByItself(t *testing.T) {
 	})
 }
 
+func TestNothingIsWrittenForAKindThatHasBeenReadInPart(t *testing.T) {
+	scenario(t, func(t *testing.T, r *rig) {
+		putService := func(name, address string, created int64) {
+			resource := "service/" + name
+			r.source.set(resource, &endpoint.Claim{
+				Resource: resource, Created: created, Names: []string{"db.example.com"}, Targets: endpoint.Targets{address},
+			}, false)
+		}
+		putService("young/db", "192.0.2.2", 2)
+		cluster := &twoKinds{fakeSource: r.source, services: source.KindStatus{State: source.KindUnread, Err: errors.New("forbidden")}}
+		r.runOn(cluster)
+		r.wait(time.Minute)
+		assert.Empty(t, r.zone.lines(false))
+		assert.Contains(t, r.reasons(), plan.ReasonOtherKind)
+
+		putService("old/db", "192.0.2.1", 1)
+		cluster.setServices(source.KindLive)
+		r.want("db.example.com A 192.0.2.1")
+		assert.Equal(t, []plan.Reason{plan.ReasonNameTaken}, r.reasons())
+	})
+}
+
 func TestALostWatchStopsTheLastSync(t *testing.T) {
 	scenario(t, func(t *testing.T, r *rig) {
 		cluster := &twoKinds{fakeSource: r.source, services: source.KindStatus{State: source.KindLive}}

@@ -41,7 +41,7 @@ func (d *Draft) newContender(claimant *Claimant, access *nameAccess) contender {
 		c.role = roleNone
 		return c
 	}
-	problem := access.refusal(claimant)
+	problem := cmp.Or(access.refusal(claimant), d.unreadKind(claimant))
 	if problem == nil {
 		if c.Standing == Active {
 			c.role = roleAsks
@@ -53,6 +53,18 @@ func (d *Draft) newContender(claimant *Claimant, access *nameAccess) contender {
 		d.report(c.Resource, *problem)
 	}
 	return c
+}
+
+// unreadKind returns a problem if only some objects of the claimant's kind have been read. One that is
+// still to come may be the rightful holder.
+func (d *Draft) unreadKind(claimant *Claimant) *Problem {
+	if !slices.Contains(d.planner.UnreadKinds, claimant.Kind()) {
+		return nil
+	}
+	problem := problemf(ReasonOtherKind, "not all objects of its kind can be read at present; "+
+		"nothing is written for it until the kind's CRD and RBAC permissions are in place")
+	problem.Expected = true // The kind has a problem of its own, and this one often lasts only a moment.
+	return &problem
 }
 
 // claimedSets returns the sets of the claim's Records that c stands for. There are none if it

@@ -35,7 +35,7 @@ type Planner struct {
 	// kinds are left alone. It may be changed between plans.
 	Kinds []string
 	// UnreadKinds are the kinds that should be watched and cannot be read at present. They are not
-	// in Kinds, and only change how the reason is worded. It may be changed between plans.
+	// in Kinds, and nothing is written for their claimants. It may be changed between plans.
 	UnreadKinds []string
 	// DomainOwners says which namespaces may claim which names.
 	DomainOwners DomainOwners
