@@ -5,8 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 )
 
@@ -18,7 +16,8 @@ type objectID struct {
 // dependent is an object whose claim rests on other objects.
 type dependent struct {
 	objectID
-	object metav1.Object
+	// kept is the object as [kind.trimmed] has left it.
+	kept any
 	// queries are the lookups of its last reading.
 	queries []query
 	// told is the claim that the receiver has.
@@ -59,13 +58,13 @@ func newDependents() *dependents {
 }
 
 // put adds or replaces an object. told is its claim so far, if it was no dependent until now.
-func (s *dependents) put(id objectID, object metav1.Object, told *endpoint.Claim, witnessed bool) {
+func (s *dependents) put(id objectID, kept any, told *endpoint.Claim, witnessed bool) {
 	d := s.byID[id]
 	if d == nil {
 		d = &dependent{objectID: id, told: told}
 		s.byID[id] = d
 	}
-	d.object = object
+	d.kept = kept
 	s.touchOne(d, witnessed)
 }
 

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"sync"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/internal/informer"
 )
@@ -166,7 +164,7 @@ func (e *engine) apply(in *input, c change) {
 func (e *engine) applyToKind(k *kind, c change, old, now reduction) {
 	id := objectID{kind: k, key: c.Key}
 	if now.kept != nil {
-		e.dependents.put(id, now.kept.(metav1.Object), old.claim, c.Witnessed)
+		e.dependents.put(id, now.kept, old.claim, c.Witnessed)
 		return
 	}
 	told := old.claim
@@ -179,7 +177,7 @@ func (e *engine) applyToKind(k *kind, c change, old, now reduction) {
 // readDependents reads the objects whose own state or lookups have changed.
 func (e *engine) readDependents() {
 	for _, d := range e.dependents.takeTouched() {
-		r := d.kind.newReading(d.object, e.find)
+		r := d.kind.newReading(d.kind.restored(d.kept), e.find)
 		claim := r.run().Claim
 		e.dependents.setQueries(d, r.queries, r.waiting)
 		if r.waiting {

@@ -34,6 +34,8 @@ type Kind[O any] struct {
 	// Trim clears, in a shallow copy, the fields that Read does not use. An object is kept in memory
 	// only if it looks something up. Its metadata is trimmed anyway, and for a template nothing is.
 	Trim func(object *O)
+	// Pack returns a smaller form of a trimmed object, for a kind whose objects all stay in memory.
+	Pack func(object *O) Packed[O]
 	// Filter says why a filter of this kind leaves the object out, or returns "".
 	Filter func(r *Reading, object *O) string
 	// Class returns the object's class. Objects of one kind, namespace and class pool their addresses.
@@ -54,6 +56,12 @@ type Kind[O any] struct {
 	// Inherit copies to a manifest what the API server would keep of the live object, apart from
 	// the status and the metadata.
 	Inherit func(manifest, live *O)
+}
+
+// Packed is a small form of an object. Two that are deeply equal must unpack to equal objects.
+type Packed[O any] interface {
+	// Unpack returns all that [Kind.Read] and the claim need of the object.
+	Unpack() *O
 }
 
 // AnyKind is a [Kind] of any type.
@@ -77,6 +85,8 @@ type kind struct {
 
 	read             func(*Reading, metav1.Object)
 	trim             func(metav1.Object)
+	pack             func(metav1.Object) any
+	unpack           func(kept any) metav1.Object
 	ownFilter        func(*Reading, metav1.Object) string
 	class            func(metav1.Object) string
 	addSampleAddress func(metav1.Object) bool
@@ -101,6 +111,10 @@ func (k Kind[O]) compile(shared *rules) (*kind, error) {
 	}
 	if k.Trim != nil {
 		c.trim = func(object metav1.Object) { k.Trim(typed(object)) }
+	}
+	if k.Pack != nil {
+		c.pack = func(object metav1.Object) any { return k.Pack(typed(object)) }
+		c.unpack = func(kept any) metav1.Object { return any(kept.(Packed[O]).Unpack()).(metav1.Object) }
 	}
 	if k.Filter != nil {
 		c.ownFilter = func(r *Reading, object metav1.Object) string { return k.Filter(r, typed(object)) }
@@ -163,8 +177,16 @@ func (k *kind) reduce(object metav1.Object, malformed error) reduction {
 	return reduction{passes: true, kept: k.trimmed(object)}
 }
 
-// trimmed returns the parts of an object that are needed to read it again.
-func (k *kind) trimmed(object metav1.Object) metav1.Object {
+// restored returns the object of which [kind.trimmed] has made kept.
+func (k *kind) restored(kept any) metav1.Object {
+	if object, isWhole := kept.(metav1.Object); isWhole {
+		return object
+	}
+	return k.unpack(kept)
+}
+
+// trimmed returns the parts of an object that are needed to read it again, packed if the kind can.
+func (k *kind) trimmed(object metav1.Object) any {
 	if k.templates.any() {
 		return object
 	}
@@ -185,6 +207,9 @@ func (k *kind) trimmed(object metav1.Object) metav1.Object {
 	}
 	if k.trim != nil {
 		k.trim(kept)
+	}
+	if k.pack != nil {
+		return k.pack(kept)
 	}
 	return kept
 }

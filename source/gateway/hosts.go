@@ -22,7 +22,7 @@ type routeHosts struct {
 
 func (r *routeReading) specHosts() []source.Item {
 	var hosts []source.Item
-	for _, host := range r.route.hostnames {
+	for _, host := range *r.route.hostnames {
 		hosts = append(hosts, source.Item{Value: string(host), Field: "spec.hostnames"})
 	}
 	return hosts
@@ -37,7 +37,7 @@ func (r *routeReading) readHosts() routeHosts {
 	}
 	written = append(source.Drop(written, notSpec), source.Drop(r.HostAnnotation("hostname"), notAnnotation)...)
 
-	hosts := routeHosts{inherits: len(r.route.hostnames) == 0 && notSpec == "" && notAnnotation == ""}
+	hosts := routeHosts{inherits: len(*r.route.hostnames) == 0 && notSpec == "" && notAnnotation == ""}
 	var unusable []source.Item
 	for _, host := range written {
 		name, err := endpoint.ParseName(host.Value)

@@ -13,40 +13,40 @@ import (
 func (g *Routes) HTTP() source.AnyKind {
 	t := &routeType{kind: "HTTPRoute", versions: []string{"v1", "v1beta1"}, protocols: []string{"HTTP", "HTTPS"}}
 	return newKind(g, t, func(o *gatewayv1.HTTPRoute) route {
-		return route{&o.ObjectMeta, &o.Spec.CommonRouteSpec, o.Spec.Hostnames, &o.Status.RouteStatus}
-	}, func(o *gatewayv1.HTTPRoute) { o.Spec.Rules = nil })
+		return route{&o.TypeMeta, &o.ObjectMeta, &o.Spec.CommonRouteSpec, &o.Spec.Hostnames, &o.Status.RouteStatus}
+	})
 }
 
 // GRPC returns the kind GRPCRoute.
 func (g *Routes) GRPC() source.AnyKind {
 	t := &routeType{kind: "GRPCRoute", versions: []string{"v1", "v1alpha2"}, protocols: []string{"HTTP", "HTTPS"}}
 	return newKind(g, t, func(o *gatewayv1.GRPCRoute) route {
-		return route{&o.ObjectMeta, &o.Spec.CommonRouteSpec, o.Spec.Hostnames, &o.Status.RouteStatus}
-	}, func(o *gatewayv1.GRPCRoute) { o.Spec.Rules = nil })
+		return route{&o.TypeMeta, &o.ObjectMeta, &o.Spec.CommonRouteSpec, &o.Spec.Hostnames, &o.Status.RouteStatus}
+	})
 }
 
 // TLS returns the kind TLSRoute.
 func (g *Routes) TLS() source.AnyKind {
 	t := &routeType{kind: "TLSRoute", versions: []string{"v1", "v1alpha3", "v1alpha2"}, protocols: []string{"TLS"}}
 	return newKind(g, t, func(o *gatewayv1.TLSRoute) route {
-		return route{&o.ObjectMeta, &o.Spec.CommonRouteSpec, o.Spec.Hostnames, &o.Status.RouteStatus}
-	}, func(o *gatewayv1.TLSRoute) { o.Spec.Rules = nil })
+		return route{&o.TypeMeta, &o.ObjectMeta, &o.Spec.CommonRouteSpec, &o.Spec.Hostnames, &o.Status.RouteStatus}
+	})
 }
 
 // TCP returns the kind TCPRoute.
 func (g *Routes) TCP() source.AnyKind {
 	t := &routeType{kind: "TCPRoute", versions: []string{"v1", "v1alpha2"}, protocols: []string{"TCP", "TLS"}}
 	return newKind(g, t, func(o *gatewayv1.TCPRoute) route {
-		return route{&o.ObjectMeta, &o.Spec.CommonRouteSpec, nil, &o.Status.RouteStatus}
-	}, func(o *gatewayv1.TCPRoute) { o.Spec.Rules = nil })
+		return route{&o.TypeMeta, &o.ObjectMeta, &o.Spec.CommonRouteSpec, new([]gatewayv1.Hostname), &o.Status.RouteStatus}
+	})
 }
 
 // UDP returns the kind UDPRoute.
 func (g *Routes) UDP() source.AnyKind {
 	t := &routeType{kind: "UDPRoute", versions: []string{"v1", "v1alpha2"}, protocols: []string{"UDP"}}
 	return newKind(g, t, func(o *gatewayv1.UDPRoute) route {
-		return route{&o.ObjectMeta, &o.Spec.CommonRouteSpec, nil, &o.Status.RouteStatus}
-	}, func(o *gatewayv1.UDPRoute) { o.Spec.Rules = nil })
+		return route{&o.TypeMeta, &o.ObjectMeta, &o.Spec.CommonRouteSpec, new([]gatewayv1.Hostname), &o.Status.RouteStatus}
+	})
 }
 
 // routeType is what tells the kinds of route apart.
@@ -60,19 +60,19 @@ type routeType struct {
 
 // route points at the parts that all kinds of route have.
 type route struct {
+	typeMeta  *metav1.TypeMeta
 	meta      *metav1.ObjectMeta
 	spec      *gatewayv1.CommonRouteSpec
-	hostnames []gatewayv1.Hostname
+	hostnames *[]gatewayv1.Hostname
 	status    *gatewayv1.RouteStatus
 }
 
-func newKind[O any](g *Routes, t *routeType, parts func(*O) route, dropRules func(*O)) source.AnyKind {
+func newKind[O any](g *Routes, t *routeType, parts func(*O) route) source.AnyKind {
 	label := strings.ToLower(t.kind)
 	needs := append(g.gateways.dependencies(), g.namespaces)
 	if g.options.ListenerSets {
 		needs = append(needs, g.listenerSets.dependencies()...)
 	}
-	trimmer := newTrimmer()
 	return source.Kind[O]{
 		Resource: source.Resource[O]{
 			Group: gatewayv1.GroupName, Kind: t.kind, Plural: label + "s", Versions: t.versions,
@@ -91,9 +91,6 @@ func newKind[O any](g *Routes, t *routeType, parts func(*O) route, dropRules fun
 			reading := routeReading{Reading: r, routes: g, routeType: t, route: parts(object)}
 			reading.read()
 		},
-		Trim: func(object *O) {
-			dropRules(object)
-			trimmer.trim(parts(object))
-		},
+		Pack: newPacker(parts).pack,
 	}
 }

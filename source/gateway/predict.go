@@ -25,7 +25,7 @@ func predictNewRoute(manifest route) {
 
 // predictEditedRoute has a parent accept the route if the edit gives it something new to decide.
 func predictEditedRoute(manifest, live route) {
-	newHosts := !slices.Equal(manifest.hostnames, live.hostnames)
+	newHosts := !slices.Equal(*manifest.hostnames, *live.hostnames)
 	manifest.assumeAccepted(func(ref reference) bool {
 		isSame := func(written gatewayv1.ParentReference) bool { return newReference(written, live.meta.Namespace) == ref }
 		return newHosts || !slices.ContainsFunc(live.spec.ParentRefs, isSame)
