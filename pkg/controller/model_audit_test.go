@@ -31,18 +31,20 @@ type zoneAudit struct {
 	listed, restored bool
 	// lateEdits were sent in calls that timed out.
 	lateEdits []endpoint.Edit
+	// everLate are the sets that any such call has edited.
+	everLate map[endpoint.Key]bool
 	// withdrawn are the units that lost their last record while they were wanted.
 	withdrawn map[hostUnit]bool
 	backup    *zoneBackup
 	// revived are the sets of ours that a restore brought back, in the present run, until we write to them.
 	revived map[endpoint.Key]bool
-	// disowned are those of them that the controller then took for someone else's.
+	// disowned are the sets of ours that the controller has taken for someone else's.
 	disowned []endpoint.Key
 }
 
 func newZoneAudit(m *model, z *fakeZone) *zoneAudit {
 	a := &zoneAudit{
-		fakeZone: z, model: m,
+		fakeZone: z, model: m, everLate: map[endpoint.Key]bool{},
 		foreign: map[endpoint.Key]bool{}, ours: map[endpoint.Key]bool{}, everOurs: map[hostUnit]bool{},
 		unread: map[string]bool{}, readAt: map[string]time.Time{}, unconfirmed: map[string]bool{}, withdrawn: map[hostUnit]bool{},
 	}
@@ -156,6 +158,9 @@ func (a *zoneAudit) apply(edits []endpoint.Edit, late bool) {
 	}
 	if late {
 		a.model.note("%s times out on %d edits", a.info.ID, len(edits))
+		for _, edit := range edits {
+			a.everLate[edit.Key()] = true
+		}
 		a.model.totals["writes that outlasted their call"]++
 		a.lateEdits = append(a.lateEdits, edits...)
 	}
@@ -231,6 +236,12 @@ func (a *zoneAudit) editOwnership(edit endpoint.Edit) {
 	}
 }
 
+func (a *zoneAudit) disown(key endpoint.Key) {
+	a.disowned = append(a.disowned, key)
+	delete(a.ours, key)
+	a.foreign[key] = true
+}
+
 // verify checks what must hold between any two calls.
 func (a *zoneAudit) verify() {
 	m := a.model
@@ -245,9 +256,10 @@ func (a *zoneAudit) verify() {
 		case m.misled != nil || a.resourceOf(key) != "":
 		case !a.info.Atomic && a.revived[key]:
 			m.except("disowned a restored record that it had just failed to create")
-			a.disowned = append(a.disowned, key)
-			delete(a.ours, key)
-			a.foreign[key] = true
+			a.disown(key)
+		case a.everLate[key] && key.Type == endpoint.RecordTypeA && a.everOurs[hostUnitOf(endpoint.Key{Name: "a-" + key.Name, Type: key.Type})]:
+			m.except("disowned a record of x that landed late, beside a-x")
+			a.disown(key)
 		default:
 			m.fail("%v in %s has no ownership record", key, a.info.ID)
 		}

@@ -53,7 +53,7 @@ func (m *model) converge() {
 	m.release()
 	m.check(func(a *zoneAudit) {
 		for key, set := range a.sets {
-			// A restored record that was disowned is a counted exception, and stays until it is adopted.
+			// A record that was disowned is a counted exception, and stays until it is adopted.
 			if !slices.Contains(a.disowned, key) {
 				m.fail("a set is left in %s: %v", a.info.ID, set)
 			}
