@@ -92,10 +92,25 @@ func (s *dependents) setQueries(d *dependent, queries []query, waiting bool) {
 	for _, q := range d.queries {
 		s.readers.remove(q.first(), d)
 	}
+	d.queries = s.sharedCopy(queries)
 	for _, q := range queries {
 		s.readers.add(q.first(), d)
 	}
-	d.queries = slices.Clone(queries)
+}
+
+// sharedCopy returns a copy of queries that must not be changed. The routes of one Gateway all make
+// the same queries, so it looks whether one other reader has such a copy.
+func (s *dependents) sharedCopy(queries []query) []query {
+	if len(queries) == 0 {
+		return nil
+	}
+	for other := range s.readers[queries[0].first()] {
+		if slices.Equal(other.queries, queries) {
+			return other.queries
+		}
+		break
+	}
+	return slices.Clone(queries)
 }
 
 // touch marks the objects that made any of the queries, whose answers have changed.
