@@ -134,7 +134,8 @@ func (m *model) checkPublished(a *zoneAudit) {
 			surplus := slices.ContainsFunc(published, func(value string) bool { return !slices.Contains(wanted, value) })
 			missing := len(wanted) > 0 && len(published) == 0
 			explained := len(wanted) == 0 && held || len(wanted) > 0 && len(problems) > 0 && a.cannotBeServed(unit, offered)
-			if (surplus || missing) && !explained {
+			disowned := slices.ContainsFunc(a.disowned, func(key endpoint.Key) bool { return hostUnitOf(key) == unit })
+			if (surplus || missing) && !explained && !disowned {
 				m.fail("%s has %v for %v, and wanted is %v; problems: %+v", a.info.ID, published, unit, wanted, problems)
 			}
 		}
