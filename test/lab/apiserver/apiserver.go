@@ -18,6 +18,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+	"k8s.io/client-go/util/cert"
 
 	"github.com/hostmaster-dns/hostmaster/test/lab"
 )
@@ -99,7 +100,11 @@ func newSigningKey() (string, error) {
 }
 
 func (s *Server) ready() (err error) {
-	if s.Client == nil { // it cannot be made before the server has written its certificate
+	if s.Client == nil {
+		// The server creates its certificate file before it fills it, and a client would keep the empty one.
+		if _, err := cert.CertsFromFile(s.CAFile); err != nil {
+			return err
+		}
 		config := rest.CopyConfig(s.Config)
 		config.ContentType = runtime.ContentTypeProtobuf
 		if s.Client, err = kubernetes.NewForConfig(config); err != nil {
