@@ -96,7 +96,7 @@ func (c *runCommand) runController(ctx context.Context, p *process, endpoints pr
 	if err != nil {
 		return err
 	}
-	flushStatus, err := c.writeStatus(a)
+	status, err := c.newStatusWriter(a)
 	if err != nil {
 		return err
 	}
@@ -111,10 +111,18 @@ func (c *runCommand) runController(ctx context.Context, p *process, endpoints pr
 			if err := awaitLead(ctx, elector); err != nil {
 				return err
 			}
-			defer flushStatus(ctx)
+			if status != nil {
+				defer status.Flush(ctx)
+			}
 			return loop.Once(ctx)
 		}
 	} else {
+		if status != nil {
+			a.Go(func(ctx context.Context) error {
+				status.Run(ctx, loop.RepeatVerdicts)
+				return nil
+			})
+		}
 		endpoints.Live = loop.Healthy
 		endpoints.Ready = loop.Ready
 		a.serveProbes(endpoints)

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
@@ -11,11 +10,11 @@ import (
 	"github.com/hostmaster-dns/hostmaster/source/crd"
 )
 
-// writeStatus has the app write the status of DNSEndpoints, if it reads those from a cluster. It must
-// come after the election is set up. With --once nothing is written before flush is called.
-func (c *runCommand) writeStatus(a *app) (flush func(context.Context), err error) {
+// newStatusWriter returns the writer of the DNSEndpoints' status, or nil if the app does not read those
+// from a cluster. It must come after the election is set up, and before the controller is made.
+func (c *runCommand) newStatusWriter(a *app) (*crdstatus.Writer, error) {
 	if !slices.Contains(c.source.chosen(), crd.Label) || len(c.source.manifests) > 0 {
-		return func(context.Context) {}, nil
+		return nil, nil
 	}
 	kind, err := crd.Kind(c.source.flagsOf(crd.Label).(*crdFlags).options)
 	if err != nil {
@@ -34,8 +33,5 @@ func (c *runCommand) writeStatus(a *app) (flush func(context.Context), err error
 	}
 	writer := crdstatus.New(options)
 	a.options.OnVerdict = writer.Tell
-	if !c.once {
-		a.Go(func(ctx context.Context) error { writer.Run(ctx); return nil })
-	}
-	return writer.Flush, nil
+	return writer, nil
 }

@@ -56,9 +56,10 @@ func newLoop(src source.Watcher, p provider.Provider, options Options, j job) *l
 		l.reporter.noticed(notice)
 		l.verdicts.noticed(notice)
 	})
-	l.verdicts = newVerdicts(options, j, l.claims, l.problems)
 	l.kinds = newKinds(src, options)
-	l.router = &router{claims: l.claims, table: l.table, problems: l.problems, verdicts: l.verdicts}
+	l.router = &router{claims: l.claims, table: l.table, problems: l.problems}
+	l.verdicts = newVerdicts(options, j, l.router)
+	l.router.verdicts = l.verdicts
 	l.intake = &intake{
 		source: src, singlePass: j.singlePass, recordTypes: options.RecordTypes, log: options.Log, wake: l.wake,
 		reverse: claims.ReverseRules{ByDefault: options.CreatePTR, Managed: slices.Contains(options.RecordTypes, endpoint.RecordTypePTR)},
@@ -201,7 +202,7 @@ func (l *loop) followLease(ctx context.Context) {
 	if leading {
 		l.problems.Repeat()
 	}
-	l.verdicts.leadershipChanged()
+	l.verdicts.repeat() // Another replica may have said otherwise meanwhile.
 	l.workers.lead(ctx, leading)
 	l.sweepDue = true
 }

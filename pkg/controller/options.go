@@ -75,7 +75,8 @@ type Options struct {
 	// [plan.ReasonPolicy]. It is called whenever the name is planned, and from many goroutines.
 	OnKept func(name string, why plan.Problem)
 	// OnVerdict, if set, hears whether the objects whose claims have a Generation are in DNS, whenever
-	// that changes. Only a leader that really writes calls it. It must not block.
+	// that changes. It does not hear of an object that is in DNS and was acknowledged as ready from the
+	// start. Only a leader that really writes calls it. It must not block.
 	OnVerdict func(Verdict)
 }
 

@@ -2,6 +2,7 @@ package controller
 
 import (
 	"slices"
+	"sync/atomic"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/awaited"
@@ -28,51 +29,70 @@ type Verdict struct {
 	Acknowledged endpoint.Acknowledgement
 }
 
+// RepeatVerdicts has Options.OnVerdict hear of every object again, as after a start.
+func (c *Controller) RepeatVerdicts() {
+	if l := c.loop.Load(); l != nil {
+		l.verdicts.repeat()
+		l.wake.Send()
+	}
+}
+
 // verdicts tells Options.OnVerdict of the objects whose claims have a Generation. It is nil if nobody
 // listens, and its methods then do nothing.
+//
+// After a change, an object awaits its names in the tracker. After a sweep, that would take memory for
+// every object at once. So the objects are judged when the sweep is over, and await only what it has left.
 type verdicts struct {
-	tell     func(Verdict)
-	filter   endpoint.DomainFilter
-	claims   *claims.Store
-	problems *problems.Set
-	tracker  *awaited.Tracker[*zone.Zone]
-	// told has the last verdict on each object. It belongs to the loop's goroutine.
-	told map[string]Verdict
+	tell    func(Verdict)
+	filter  endpoint.DomainFilter
+	router  *router
+	tracker *awaited.Tracker[*zone.Zone]
+	// swept is set from the first sweep on, and repeatDue by [Controller.RepeatVerdicts].
+	swept, repeatDue atomic.Bool
+
+	// These belong to the loop's goroutine. allDue is set from a sweep until all objects have been judged.
+	allDue bool
+	told   toldVerdicts
 }
 
 // newVerdicts returns nil unless the loop is one that puts all it can into DNS.
-func newVerdicts(options Options, j job, store *claims.Store, set *problems.Set) *verdicts {
+func newVerdicts(options Options, j job, r *router) *verdicts {
 	if options.OnVerdict == nil || options.DryRun || j.adopt || j.releaseDeletions {
 		return nil
 	}
 	return &verdicts{
-		tell: options.OnVerdict, filter: options.Filter, claims: store, problems: set,
-		tracker: awaited.NewTracker[*zone.Zone](), told: map[string]Verdict{},
+		tell: options.OnVerdict, filter: options.Filter, router: r,
+		tracker: awaited.NewTracker[*zone.Zone](), told: newToldVerdicts(),
 	}
 }
+
+// hasStatus reports whether a claim, which may be nil, is that of an object which gets verdicts.
+func hasStatus(claim *endpoint.Claim) bool { return claim != nil && claim.Generation != 0 }
 
 // claimChanged must be called before the names are handed to their zones.
 func (v *verdicts) claimChanged(update source.Update, names []string) {
 	switch {
-	case v == nil:
-	case update.Claim == nil || update.Claim.Generation == 0:
-		v.tracker.Forget(update.Resource)
+	case v == nil || !v.swept.Load():
+	case hasStatus(update.Claim):
+		v.tracker.Await(update.Resource, names, v.router.claims.Revision())
 	default:
-		v.tracker.Follow(update.Claim, names, v.claims.Revision())
+		v.tracker.Forget(update.Resource)
 	}
 }
 
 // restart must be called before all names are handed to their zones again.
 func (v *verdicts) restart() {
 	if v != nil {
-		v.tracker.Restart(v.namesOf, v.claims.Revision())
+		v.swept.Store(true)
+		v.tracker.Clear()
+		v.allDue = true
 	}
 }
 
-// leadershipChanged has every verdict told again, since another replica may have said otherwise meanwhile.
-func (v *verdicts) leadershipChanged() {
+// repeat has every verdict told again, since the statuses may no longer say what was told.
+func (v *verdicts) repeat() {
 	if v != nil {
-		clear(v.told)
+		v.repeatDue.Store(true)
 	}
 }
 
@@ -81,7 +101,10 @@ func (v *verdicts) settledHook() func(zone.Settled) {
 	if v == nil {
 		return nil
 	}
-	return func(s zone.Settled) { v.tracker.Settle(s.Name, s.Zone, s.Revision, s.Unfinished) }
+	return func(s zone.Settled) {
+		unfinished := slices.DeleteFunc(s.Unfinished, func(resource string) bool { return !hasStatus(v.router.claims.Claim(resource)) })
+		v.tracker.Settle(s.Name, s.Zone, s.Revision, unfinished)
+	}
 }
 
 func (v *verdicts) noticed(notice problems.Notice) {
@@ -96,34 +119,78 @@ func (v *verdicts) noticed(notice problems.Notice) {
 
 // deliver tells the verdicts that have changed.
 func (v *verdicts) deliver(layout *zone.Layout) {
-	// Until a zone has been surveyed, it may yet find records that an object gave up before the start.
-	unsurveyed := func(z *zone.Zone) bool { return z.Status().Outage.Err == nil && !z.Surveyed() }
-	if v == nil || !v.tracker.HasChanges() || slices.ContainsFunc(layout.All(), unsurveyed) {
+	if v == nil {
 		return
 	}
-	for _, progress := range v.tracker.Take(layout.Serving) {
-		verdict, reached := v.judge(layout, progress)
-		last, wasTold := v.told[progress.Resource]
-		switch {
-		case !reached || verdict == last:
-		case verdict.Generation != 0:
-			v.told[progress.Resource] = verdict
-			if !wasTold {
-				verdict.Acknowledged = progress.Claim.Acknowledged
+	if v.repeatDue.Swap(false) {
+		v.told = newToldVerdicts()
+		v.allDue = true
+	}
+	// Until a zone has been surveyed, it may yet find records that an object gave up before the start.
+	unsurveyed := func(z *zone.Zone) bool { return z.Status().Outage.Err == nil && !z.Surveyed() }
+	if !v.allDue && !v.tracker.HasChanges() || slices.ContainsFunc(layout.All(), unsurveyed) {
+		return
+	}
+	if v.allDue {
+		v.allDue = false
+		for claim := range v.router.claims.All() {
+			if hasStatus(claim) {
+				v.awaitPending(layout, claim)
+				v.deliverOne(layout, claim.Resource)
 			}
-			v.tell(verdict)
-		case wasTold:
-			delete(v.told, progress.Resource)
-			v.tell(verdict)
+		}
+	}
+	for _, resource := range v.tracker.TakeChanged() {
+		v.deliverOne(layout, resource)
+	}
+}
+
+// awaitPending has an object await those of its names that a sweep has not finished with, because
+// a write has failed or a zone is down.
+func (v *verdicts) awaitPending(layout *zone.Layout, claim *endpoint.Claim) {
+	for _, name := range v.namesOf(claim) {
+		serving := layout.Serving(name)
+		if !slices.ContainsFunc(serving, func(z *zone.Zone) bool { return z.Pending(name) }) {
+			continue
+		}
+		v.tracker.Await(claim.Resource, []string{name}, v.router.claims.Revision())
+		for _, z := range serving {
+			z.PlanOnceMore(name)
 		}
 	}
 }
 
+func (v *verdicts) deliverOne(layout *zone.Layout, resource string) {
+	// Under the router's lock, a new claim is never seen without the waits for its names.
+	v.router.mu.Lock()
+	claim := v.router.claims.Claim(resource)
+	awaitedNames := v.tracker.Awaited(resource, layout.Serving)
+	v.router.mu.Unlock()
+
+	verdict, reached := v.judge(layout, resource, claim, awaitedNames)
+	last, wasTold := v.told.last(resource)
+	switch {
+	case !reached:
+		return
+	case !wasTold && verdict.Generation == 0:
+		return
+	case !wasTold && verdict.Reason == "" && claim.Acknowledged == endpoint.AcknowledgedReady:
+		return
+	}
+	v.told.note(verdict, claim)
+	if verdict == last {
+		return
+	}
+	if !wasTold {
+		verdict.Acknowledged = claim.Acknowledged
+	}
+	v.tell(verdict)
+}
+
 // judge reaches no verdict while a name is awaited and nothing stands in its way.
-func (v *verdicts) judge(layout *zone.Layout, progress awaited.Progress) (verdict Verdict, reached bool) {
-	verdict.Resource = progress.Resource
-	claim := progress.Claim
-	if claim == nil {
+func (v *verdicts) judge(layout *zone.Layout, resource string, claim *endpoint.Claim, awaitedNames []string) (verdict Verdict, reached bool) {
+	verdict.Resource = resource
+	if !hasStatus(claim) {
 		return verdict, true
 	}
 	names := v.namesOf(claim)
@@ -134,15 +201,15 @@ func (v *verdicts) judge(layout *zone.Layout, progress awaited.Progress) (verdic
 	verdict.Generation = claim.Generation
 
 	found := problemsOf(claim)
-	for _, name := range slices.Concat(names, progress.Awaited) {
+	for _, name := range slices.Concat(names, awaitedNames) {
 		if len(found) > 0 {
 			break
 		}
-		_, isAwaited := slices.BinarySearch(progress.Awaited, name)
+		_, isAwaited := slices.BinarySearch(awaitedNames, name)
 		found = v.problemsAt(layout, name, claim.Resource, isAwaited)
 	}
 	if len(found) == 0 {
-		return verdict, len(progress.Awaited) == 0
+		return verdict, len(awaitedNames) == 0
 	}
 	verdict.Reason = found[0].Reason
 	verdict.Name = found[0].Name
@@ -161,10 +228,10 @@ func (v *verdicts) problemsAt(layout *zone.Layout, name, resource string, isAwai
 	serving := layout.Serving(name)
 	var found []problems.Problem
 	if len(serving) == 0 {
-		found = slices.DeleteFunc(noZoneProblems(name, v.claims.Claimants(name)), func(p problems.Problem) bool { return p.Expected })
+		found = slices.DeleteFunc(noZoneProblems(name, v.router.claims.Claimants(name)), func(p problems.Problem) bool { return p.Expected })
 	}
 	for _, z := range serving {
-		found = append(found, v.problems.Of(problems.Subject{Zone: z.Key, Name: name})...)
+		found = append(found, v.router.problems.Of(problems.Subject{Zone: z.Key, Name: name})...)
 	}
 	found = slices.DeleteFunc(found, func(p problems.Problem) bool {
 		holdsUpWrite := slices.Contains([]plan.Reason{ReasonRefused, ReasonZoneUnavailable, ReasonDeletionHeld, ReasonContested}, p.Reason)
@@ -172,7 +239,7 @@ func (v *verdicts) problemsAt(layout *zone.Layout, name, resource string, isAwai
 	})
 	if isAwaited {
 		for _, z := range serving {
-			found = append(found, v.problems.Of(problems.Subject{Zone: z.Key})...)
+			found = append(found, v.router.problems.Of(problems.Subject{Zone: z.Key})...)
 		}
 	}
 	return found

@@ -131,6 +131,58 @@ func TestVerdictWaitsForWhatWasGivenUpBeforeTheStart(t *testing.T) {
 	})
 }
 
+func TestNoVerdictOnWhatIsReadyAtTheStart(t *testing.T) {
+	scenario(t, func(t *testing.T, r *rig) {
+		heard := r.listen()
+		acknowledged := func(how endpoint.Acknowledgement) *endpoint.Claim {
+			c := entries(1, "a A 192.0.2.1")
+			c.Acknowledged = how
+			return c
+		}
+		r.apply(acknowledged(endpoint.AcknowledgedReady))
+		r.run()
+		r.want("a.example.com A 192.0.2.1")
+		assert.Empty(t, heard())
+
+		// Someone else clears the status again and again, which must not start a fight.
+		for range 3 {
+			r.apply(acknowledged(endpoint.NotAcknowledged))
+			r.apply(acknowledged(endpoint.AcknowledgedReady))
+		}
+		assert.Equal(t, []string{"1"}, heard())
+	})
+}
+
+func TestVerdictOnWhatTheStartCouldNotWrite(t *testing.T) {
+	scenario(t, func(t *testing.T, r *rig) {
+		heard := r.listen()
+		r.zone.with(func() { r.zone.down = errors.New("connection refused") })
+		ready := entries(1, "a A 192.0.2.1")
+		ready.Acknowledged = endpoint.AcknowledgedReady
+		r.apply(ready)
+		r.run()
+		r.wait(time.Minute)
+		assert.Equal(t, []string{"1 ZoneUnavailable"}, heard())
+
+		r.zone.with(func() { r.zone.down = nil })
+		r.wait(10 * time.Minute)
+		r.want("a.example.com A 192.0.2.1")
+		assert.Equal(t, []string{"1"}, heard())
+	})
+}
+
+func TestVerdictsAreRepeatedOnRequest(t *testing.T) {
+	scenario(t, func(t *testing.T, r *rig) {
+		heard := r.listen()
+		r.apply(entries(1, "a A 192.0.2.1"))
+		r.run()
+		assert.Equal(t, []string{"1"}, heard())
+		r.controller.RepeatVerdicts()
+		r.wait(time.Second)
+		assert.Equal(t, []string{"1"}, heard())
+	})
+}
+
 type standby struct{}
 
 func (standby) Until() time.Time         { return time.Time{} }

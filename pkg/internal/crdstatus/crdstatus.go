@@ -52,16 +52,18 @@ type Writer struct {
 	mu    sync.Mutex
 	fresh verdicts
 
-	// failed could not be written. pruned lack just their condition, for which the CRD has no room.
-	failed, pruned verdicts
-	schema         schema
+	// failed could not be written.
+	failed verdicts
+	// pruned is set if some statuses lack their condition, because the CRD has no room for it.
+	pruned bool
+	schema schema
 }
 
 // New returns a writer that sends nothing before [Writer.Run] or [Writer.Flush].
 func New(options Options) *Writer {
 	return &Writer{
 		options: options, api: newAPI(options), wake: make(chan struct{}, 1),
-		fresh: verdicts{}, failed: verdicts{}, pruned: verdicts{},
+		fresh: verdicts{}, failed: verdicts{},
 	}
 }
 
@@ -80,7 +82,8 @@ func (w *Writer) Tell(verdict controller.Verdict) {
 }
 
 // Run writes verdicts as they come, until ctx ends. What is left then, the next leader finds.
-func (w *Writer) Run(ctx context.Context) {
+// When the CRD has got room for conditions, it calls repeat to be told all verdicts again.
+func (w *Writer) Run(ctx context.Context, repeat func()) {
 	backoff := firstBackoff
 	var retry <-chan time.Time
 	recheck := time.NewTicker(maxBackoff)
@@ -96,8 +99,9 @@ func (w *Writer) Run(ctx context.Context) {
 			backoff = min(2*backoff, maxBackoff)
 			w.write(ctx, maps.Clone(w.failed))
 		case <-recheck.C:
-			if len(w.pruned) > 0 && w.schema.hasConditions(ctx, w.api) {
-				w.write(ctx, maps.Clone(w.pruned))
+			if w.pruned && w.schema.hasConditions(ctx, w.api) {
+				w.pruned = false
+				repeat()
 			}
 		}
 		if len(w.failed) == 0 {
@@ -121,7 +125,6 @@ func (w *Writer) write(ctx context.Context, all verdicts) {
 	wasFailing := len(w.failed) > 0
 	for resource, verdict := range all {
 		delete(w.failed, resource)
-		delete(w.pruned, resource)
 		if verdict.Generation == 0 {
 			delete(all, resource)
 		}
@@ -131,7 +134,7 @@ func (w *Writer) write(ctx context.Context, all verdicts) {
 	}
 	r := &round{api: w.api, lease: w.options.Lease, withCondition: w.schema.hasConditions(ctx, w.api)}
 	if !r.withCondition {
-		maps.Copy(w.pruned, all)
+		w.pruned = true
 	}
 	maps.DeleteFunc(all, func(_ string, verdict controller.Verdict) bool { return isShown(verdict, r.withCondition) })
 	failed, err := r.write(ctx, all)

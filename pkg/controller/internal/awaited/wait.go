@@ -4,8 +4,7 @@ import "slices"
 
 // wait is that of one object for one name.
 type wait[Z comparable] struct {
-	object *object[Z]
-	name   string
+	resource, name string
 	// since is the revision of the claim store from which on a plan counts.
 	since uint64
 	// plans has an entry for each zone that has planned the name since.

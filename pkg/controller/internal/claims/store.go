@@ -81,16 +81,28 @@ func (s *Store) Claimed(name string) bool {
 // that comes or goes meanwhile may be left out.
 func (s *Store) Names() iter.Seq[string] {
 	return func(yield func(string) bool) {
-		s.mu.RLock()
-		for name := range s.byName {
-			s.mu.RUnlock()
-			if !yield(name) {
-				return
-			}
-			s.mu.RLock()
-		}
-		s.mu.RUnlock()
+		eachUnlocked(&s.mu, s.byName, func(name string, _ claimants) bool { return yield(name) })
 	}
+}
+
+// All yields the claim of each object, in the way that [Store.Names] yields the names.
+func (s *Store) All() iter.Seq[*endpoint.Claim] {
+	return func(yield func(*endpoint.Claim) bool) {
+		eachUnlocked(&s.mu, s.objects, func(_ string, claim *endpoint.Claim) bool { return yield(claim) })
+	}
+}
+
+// eachUnlocked visits the entries of a map that mu guards, and does not hold mu during a visit.
+func eachUnlocked[V any](mu *sync.RWMutex, entries map[string]V, visit func(string, V) (goOn bool)) {
+	mu.RLock()
+	for key, value := range entries {
+		mu.RUnlock()
+		if !visit(key, value) {
+			return
+		}
+		mu.RLock()
+	}
+	mu.RUnlock()
 }
 
 // Broken returns the claims that have a Problem, Unclear or UnknownNames.

@@ -130,6 +130,13 @@ func (z *Zone) Enqueue(name string, cause queue.Cause) {
 	z.wake.Send()
 }
 
+// PlanOnceMore makes sure that a plan of the name begins after this call.
+func (z *Zone) PlanOnceMore(name string) {
+	if !z.queue.Waiting(name) {
+		z.Enqueue(name, queue.Cause{Unwitnessed: true})
+	}
+}
+
 func (z *Zone) interruptListing() {
 	z.mu.Lock()
 	defer z.mu.Unlock()
