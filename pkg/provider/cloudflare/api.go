@@ -1,56 +1,59 @@
 package cloudflare
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"encoding/json"
+	"fmt"
 	"net/http"
-	"slices"
+	"net/url"
+	"strings"
 	"time"
-
-	"github.com/cloudflare/cloudflare-go/v7/dns"
-	"github.com/cloudflare/cloudflare-go/v7/option"
-	"github.com/cloudflare/cloudflare-go/v7/zones"
 
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/cloudhttp"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/pace"
 )
 
+const (
+	defaultBaseURL = "https://api.cloudflare.com/client/v4"
+	requestTimeout = time.Minute
+)
+
 // A user who sends over 1,200 requests in five minutes is locked out for five more. These figures
 // allow 1,140 in any five minutes. They also stay below the limit of 200 a second for one address.
 const requestBurst, requestRate = 150, 3.3
 
-// requestTimeout goes into a call's context. The client's own timer would be left running when the
-// SDK drops a reply unclosed, as it does if the context has just ended.
-const requestTimeout = time.Minute
-
-// api holds the two services of the SDK that are used. Its root client would link all the others.
+// api calls the four operations that are used. Cloudflare's SDK would add only their paths, since its
+// types keep each record's JSON and try it against every record type.
 type api struct {
-	zones       zones.ZoneService
-	records     dns.RecordService
+	baseURL     string
+	client      *http.Client
 	credentials credentials
 	requests    pace.Draw
 }
 
 func newAPI(config Config) (*api, error) {
 	a := &api{
+		baseURL:     strings.TrimSuffix(cmp.Or(config.BaseURL, defaultBaseURL), "/"),
+		client:      cloudhttp.NewClient(0, config.WrapTransport),
 		credentials: credentials{token: config.Token, tokenFile: config.TokenFile, key: config.Key, email: config.Email},
 		requests:    pace.Bucket(requestRate, requestBurst),
 	}
-	if _, err := a.credentials.options(); err != nil {
+	if _, err := a.credentials.header(); err != nil {
 		return nil, err
 	}
-	client := cloudhttp.NewClient(0, config.WrapTransport)
-	options := []option.RequestOption{option.WithEnvironmentProduction(), option.WithHTTPClient(client), option.WithMaxRetries(0)}
-	if config.BaseURL != "" {
-		options = append(options, option.WithBaseURL(config.BaseURL))
-	}
-	a.zones.Options = options
-	a.records.Options = options
 	return a, nil
 }
 
-// reply is the envelope of every answer. Answers are decoded into types of our own, because the
-// SDK's keep each record's JSON and try it against every record type.
+const zonesPath = "/zones"
+
+func zonePath(id string) string    { return zonesPath + "/" + url.PathEscape(id) }
+func recordsPath(id string) string { return zonePath(id) + "/dns_records" }
+func batchPath(id string) string   { return recordsPath(id) + "/batch" }
+
+// reply is the envelope of every answer.
 type reply[T any] struct {
 	Success bool      `json:"success"`
 	Errors  []problem `json:"errors"`
@@ -62,34 +65,45 @@ type reply[T any] struct {
 	} `json:"result_info"`
 }
 
-// operation calls one method of the SDK.
-type operation func(context.Context, ...option.RequestOption) error
-
-// call makes one attempt at an operation and classifies its failure.
-func call[T any](ctx context.Context, a *api, op operation, options ...option.RequestOption) (*reply[T], error) {
-	auth, err := a.credentials.options()
+// call makes one attempt at a request and classifies its failure. The path may have a query, and
+// the body is JSON or nil.
+func call[T any](ctx context.Context, a *api, method, path string, body []byte) (*reply[T], error) {
+	header, err := a.credentials.header()
 	if err != nil {
 		return nil, provider.Denied(err)
 	}
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, method, a.baseURL+path, bytes.NewReader(body))
+	if err != nil {
+		return nil, err
+	}
+	request.Header = header
+	request.Header.Set("User-Agent", "hostmaster")
+	request.Header.Set("Accept", "application/json")
+	if body != nil {
+		request.Header.Set("Content-Type", "application/json")
+	}
+	response, err := a.client.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
 
 	var out reply[T]
-	var response *http.Response
-	err = op(ctx, slices.Concat(auth, options,
-		[]option.RequestOption{option.WithResponseInto(&response), option.WithResponseBodyInto(&out)})...)
+	err = json.NewDecoder(response.Body).Decode(&out)
 	switch {
-	case response != nil && response.StatusCode >= http.StatusMultipleChoices:
-		return nil, classify(response, readProblems(response))
+	case response.StatusCode >= http.StatusMultipleChoices:
+		return nil, classify(request, response, out.Errors) // A proxy's refusal has no errors.
 	case err != nil:
-		return nil, err
+		return nil, fmt.Errorf("read the answer: %w", err)
 	case !out.Success:
-		return nil, classify(response, out.Errors)
+		return nil, classify(request, response, out.Errors)
 	}
 	return &out, nil
 }
 
 // fetch reads one object or page within the quota.
-func fetch[T any](ctx context.Context, a *api, op operation, options ...option.RequestOption) (*reply[T], error) {
-	return pace.Page(ctx, func() (*reply[T], error) { return call[T](ctx, a, op, options...) }, a.requests)
+func fetch[T any](ctx context.Context, a *api, path string) (*reply[T], error) {
+	return pace.Page(ctx, func() (*reply[T], error) { return call[T](ctx, a, http.MethodGet, path, nil) }, a.requests)
 }

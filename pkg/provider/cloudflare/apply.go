@@ -5,10 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"slices"
-
-	"github.com/cloudflare/cloudflare-go/v7/dns"
-	"github.com/cloudflare/cloudflare-go/v7/option"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
@@ -128,12 +126,7 @@ func (z *zone) send(ctx context.Context, request *batch) (*batch, error) {
 	if err := pace.Wait(ctx, z.batches, z.api.requests); err != nil {
 		return nil, err
 	}
-	answer, err := call[batch](ctx, z.api, func(ctx context.Context, options ...option.RequestOption) error {
-		var params dns.RecordBatchParams
-		params.ZoneID.Value = z.id
-		_, err := z.api.records.Batch(ctx, params, options...)
-		return err
-	}, option.WithRequestBody("application/json", body))
+	answer, err := call[batch](ctx, z.api, http.MethodPost, batchPath(z.id), body)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,7 @@ import (
 	"sync"
 	"time"
 
-	configoption "github.com/hostmaster-dns/hostmaster/internal/option"
+	"github.com/hostmaster-dns/hostmaster/internal/option"
 )
 
 // maxPerPage is the largest page of records that Cloudflare gives.
@@ -59,13 +59,13 @@ type Provider struct {
 func New(config Config) (*Provider, error) {
 	config.PerPage = cmp.Or(config.PerPage, maxPerPage)
 	if config.PerPage < minPerPage || config.PerPage > maxPerPage {
-		return nil, configoption.Errorf("%s: a page holds %d to %d records, not %d", configoption.Field("PerPage"), minPerPage, maxPerPage, config.PerPage)
+		return nil, option.Errorf("%s: a page holds %d to %d records, not %d", option.Field("PerPage"), minPerPage, maxPerPage, config.PerPage)
 	}
 	if config.BatchSize < 0 {
-		return nil, configoption.Errorf("%s must not be negative", configoption.Field("BatchSize"))
+		return nil, option.Errorf("%s must not be negative", option.Field("BatchSize"))
 	}
 	if base, err := url.Parse(config.BaseURL); config.BaseURL != "" && (err != nil || base.Host == "") {
-		return nil, configoption.Errorf("%s is not of the form https://host/path", configoption.Field("BaseURL"))
+		return nil, option.Errorf("%s is not of the form https://host/path", option.Field("BaseURL"))
 	}
 	config.ZoneIDs = slices.Compact(slices.Sorted(slices.Values(config.ZoneIDs)))
 	api, err := newAPI(config)

@@ -8,7 +8,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/cloudflare/cloudflare-go/v7/option"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -18,8 +17,8 @@ const maxTokenFile = 4096
 
 type credentials struct{ token, tokenFile, key, email string }
 
-// options returns the headers that authenticate a request.
-func (c credentials) options() ([]option.RequestOption, error) {
+// header returns the headers that authenticate a request.
+func (c credentials) header() (http.Header, error) {
 	switch {
 	case c.tokenFile != "":
 		text, err := readToken(c.tokenFile)
@@ -27,23 +26,20 @@ func (c credentials) options() ([]option.RequestOption, error) {
 			return nil, fmt.Errorf("read the API token: %w", err)
 		}
 		token, err := word("the API token in "+c.tokenFile, text)
-		return []option.RequestOption{option.WithAPIToken(token)}, err
+		return http.Header{"Authorization": {"Bearer " + token}}, err
 	case c.token != "":
 		token, err := word("the API token", c.token)
-		return []option.RequestOption{option.WithAPIToken(token)}, err
+		return http.Header{"Authorization": {"Bearer " + token}}, err
 	case c.key != "" && c.email != "":
 		key, errKey := word("the API key", c.key)
 		email, errEmail := word("the email address", c.email)
-		return []option.RequestOption{option.WithAPIKey(key), option.WithAPIEmail(email)}, errors.Join(errKey, errEmail)
+		return http.Header{"X-Auth-Key": {key}, "X-Auth-Email": {email}}, errors.Join(errKey, errEmail)
 	}
 	return nil, errors.New("there is neither an API token, nor an API key with its email address")
 }
 
 // hideCredentials cuts the credentials of a request out of the messages that answer it.
 func hideCredentials(request *http.Request, text string) string {
-	if request == nil { // A custom transport may leave it out.
-		return text
-	}
 	for _, secret := range []string{strings.TrimPrefix(request.Header.Get("Authorization"), "Bearer "), request.Header.Get("X-Auth-Key")} {
 		if secret != "" {
 			text = strings.ReplaceAll(text, secret, "[secret]")

@@ -5,9 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/cloudflare/cloudflare-go/v7/option"
-	"github.com/cloudflare/cloudflare-go/v7/zones"
-
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/unlisted"
 )
@@ -29,10 +26,7 @@ func (p *Provider) Zones(ctx context.Context) ([]provider.Zone, error) {
 	if len(p.config.ZoneIDs) > 0 {
 		return p.namedZones(ctx)
 	}
-	entries, err := list[zoneEntry](ctx, p.api, zonesPerPage, func(ctx context.Context, options ...option.RequestOption) error {
-		_, err := p.api.zones.List(ctx, zones.ZoneListParams{}, options...)
-		return err
-	})
+	entries, err := list[zoneEntry](ctx, p.api, zonesPath, zonesPerPage)
 	if err != nil {
 		return nil, fmt.Errorf("list the zones: %w", err)
 	}
@@ -60,12 +54,7 @@ func (p *Provider) namedZones(ctx context.Context) ([]provider.Zone, error) {
 	var denials []error
 	for _, id := range p.config.ZoneIDs {
 		if p.named[id] == nil {
-			found, err := fetch[zoneEntry](ctx, p.api, func(ctx context.Context, options ...option.RequestOption) error {
-				var params zones.ZoneGetParams
-				params.ZoneID.Value = id
-				_, err := p.api.zones.Get(ctx, params, options...)
-				return err
-			})
+			found, err := fetch[zoneEntry](ctx, p.api, zonePath(id))
 			if err != nil {
 				err = fmt.Errorf("find the zone %q: %w", id, err)
 				if kind, _ := provider.Classify(err); kind != provider.FailureDenied {

@@ -1,7 +1,6 @@
 package cloudflare
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -19,14 +18,7 @@ type problem struct {
 	Chain   []problem `json:"error_chain"`
 }
 
-// readProblems returns the errors in a refusal's body. A reply from a proxy has none.
-func readProblems(response *http.Response) []problem {
-	var body reply[json.RawMessage]
-	_ = json.NewDecoder(response.Body).Decode(&body)
-	return body.Errors
-}
-
-func classify(response *http.Response, problems []problem) error {
+func classify(request *http.Request, response *http.Response, problems []problem) error {
 	status := response.StatusCode
 	parts := []string{fmt.Sprintf("HTTP %d", status)}
 	var codes []int
@@ -40,7 +32,7 @@ func classify(response *http.Response, problems []problem) error {
 		return slices.ContainsFunc(codes, func(code int) bool { return slices.Contains(wanted, code) })
 	}
 
-	err := errors.New(hideCredentials(response.Request, strings.Join(parts, ": ")))
+	err := errors.New(hideCredentials(request, strings.Join(parts, ": ")))
 	switch {
 	case status == http.StatusTooManyRequests:
 		return provider.Throttled(err, pace.RetryAfter(response.Header))

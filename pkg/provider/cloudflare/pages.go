@@ -4,23 +4,23 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
+	"maps"
+	"net/url"
 	"strconv"
-
-	"github.com/cloudflare/cloudflare-go/v7/option"
 )
 
-func fetchPage[T any](ctx context.Context, a *api, number, perPage int, op operation, filters ...option.RequestOption) (*reply[[]T], error) {
-	paging := []option.RequestOption{option.WithQuery("page", strconv.Itoa(number)), option.WithQuery("per_page", strconv.Itoa(perPage))}
-	return fetch[[]T](ctx, a, op, slices.Concat(filters, paging)...)
+func fetchPage[T any](ctx context.Context, a *api, path string, filters url.Values, number, perPage int) (*reply[[]T], error) {
+	query := url.Values{"page": {strconv.Itoa(number)}, "per_page": {strconv.Itoa(perPage)}}
+	maps.Copy(query, filters)
+	return fetch[[]T](ctx, a, path+"?"+query.Encode())
 }
 
 // search reads the items that pass filters. The totals of such a reply may count all items, so it
 // ends at the first page that is not full.
-func search[T any](ctx context.Context, a *api, op operation, filters ...option.RequestOption) ([]T, error) {
+func search[T any](ctx context.Context, a *api, path string, filters url.Values) ([]T, error) {
 	var items []T
 	for number := 1; ; number++ {
-		page, err := fetchPage[T](ctx, a, number, maxPerPage, op, filters...)
+		page, err := fetchPage[T](ctx, a, path, filters, number, maxPerPage)
 		if err != nil {
 			return nil, err
 		}
@@ -33,12 +33,12 @@ func search[T any](ctx context.Context, a *api, op operation, filters ...option.
 
 // list reads every page. Pages are numbered, so a write between two requests can move an item to a
 // page that was read already. If the counts show that this may have happened, list fails.
-func list[T interface{ identity() string }](ctx context.Context, a *api, perPage int, op operation) ([]T, error) {
+func list[T interface{ identity() string }](ctx context.Context, a *api, path string, perPage int) ([]T, error) {
 	var items []T
 	seen := map[string]bool{}
 	var count int
 	for number := 1; ; number++ {
-		page, err := fetchPage[T](ctx, a, number, perPage, op)
+		page, err := fetchPage[T](ctx, a, path, nil, number, perPage)
 		if err != nil {
 			return nil, err
 		}

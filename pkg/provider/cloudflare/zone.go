@@ -3,10 +3,8 @@ package cloudflare
 import (
 	"cmp"
 	"context"
+	"net/url"
 	"strings"
-
-	"github.com/cloudflare/cloudflare-go/v7/dns"
-	"github.com/cloudflare/cloudflare-go/v7/option"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
@@ -66,24 +64,17 @@ func valuesOf(r *endpoint.Record) []string {
 }
 
 func (z *zone) List(ctx context.Context, add func(endpoint.Record)) (string, error) {
-	entries, err := list[entry](ctx, z.api, z.config.PerPage, z.listRecords)
+	entries, err := list[entry](ctx, z.api, recordsPath(z.id), z.config.PerPage)
 	group(entries, add)
 	return "", err
 }
 
 func (z *zone) Read(ctx context.Context, name, recordType string) (records []endpoint.Record, err error) {
-	filters := []option.RequestOption{option.WithQuery("name.exact", name)}
+	filters := url.Values{"name.exact": {name}}
 	if recordType != "" {
-		filters = append(filters, option.WithQuery("type", recordType))
+		filters.Set("type", recordType)
 	}
-	entries, err := search[entry](ctx, z.api, z.listRecords, filters...)
+	entries, err := search[entry](ctx, z.api, recordsPath(z.id), filters)
 	group(entries, func(r endpoint.Record) { records = append(records, r) })
 	return records, err
-}
-
-func (z *zone) listRecords(ctx context.Context, options ...option.RequestOption) error {
-	var params dns.RecordListParams
-	params.ZoneID.Value = z.id
-	_, err := z.api.records.List(ctx, params, options...)
-	return err
 }

@@ -1,4 +1,4 @@
-// Package cloudhttp makes the HTTP client that is handed to a cloud service's SDK.
+// Package cloudhttp makes the HTTP client for a cloud service's API.
 package cloudhttp
 
 import (
