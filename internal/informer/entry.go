@@ -8,17 +8,17 @@ import (
 
 // entry is what the shared informer stores in place of an object. It is never changed once stored.
 type entry[V any] struct {
+	*origin
 	key, version string
 	value        V
-	witnessed    bool
-	// signal is set on an entry that stands for no object.
-	signal *signal
 }
 
-// signal is news that has to pass through the shared informer in order with the objects.
-type signal struct {
-	// endsListing is set on the bookmark that ends a streamed listing.
-	endsListing bool
+// origin says how an entry came about. All listed objects share one, and so do all watched ones.
+type origin struct {
+	// ObjectMeta makes an entry a [metav1.Object], without each entry paying for the fields.
+	metav1.ObjectMeta
+	// witnessed is set if the watch showed the object changing.
+	witnessed bool
 	// watchOpened is set on the first event of each watch. A shared informer has no callback for
 	// the end of a second listing, so that event poses as the deletion of an object without a name.
 	watchOpened bool
@@ -26,15 +26,14 @@ type signal struct {
 	failures int
 }
 
-// GetObjectMeta gives client-go the little that it reads. Embedding an ObjectMeta would make each
-// entry five times as large.
-func (e *entry[V]) GetObjectMeta() metav1.Object {
-	meta := &metav1.ObjectMeta{Name: e.key, ResourceVersion: e.version}
-	if e.signal != nil && e.signal.endsListing {
-		meta.Annotations = map[string]string{metav1.InitialEventsAnnotationKey: "true"}
-	}
-	return meta
-}
+// GetName returns the whole key. The namespace is always empty, so client-go arrives at the same key.
+func (e *entry[V]) GetName() string { return e.key }
+
+// GetResourceVersion implements [metav1.Object].
+func (e *entry[V]) GetResourceVersion() string { return e.version }
+
+// GetObjectMeta hides the method of the shared ObjectMeta, which has neither name nor version.
+func (e *entry[V]) GetObjectMeta() metav1.Object { return e }
 
 // GetObjectKind implements [runtime.Object].
 func (*entry[V]) GetObjectKind() schema.ObjectKind { return schema.EmptyObjectKind }

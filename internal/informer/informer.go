@@ -56,6 +56,8 @@ type Status struct {
 type Informer[V any] struct {
 	config Config[V]
 	shared cache.SharedIndexInformer
+	// listed and watched are the origins of the entries of objects.
+	listed, watched *origin
 
 	// mu makes the calls of OnChange and OnStatus come one at a time, and guards the fields below.
 	mu       sync.Mutex
@@ -66,10 +68,10 @@ type Informer[V any] struct {
 // New returns an Informer that does nothing until it is run.
 func New[V any](config Config[V]) *Informer[V] {
 	config.CheckInterval = cmp.Or(config.CheckInterval, 30*time.Second)
-	i := &Informer[V]{config: config}
+	i := &Informer[V]{config: config, listed: &origin{}, watched: &origin{witnessed: true}}
 	source := &listWatch[V]{informer: i, api: newAPI(config.Collection)}
 	functions := &cache.ListWatch{ListWithContextFunc: source.list, WatchFuncWithContext: source.watch}
-	i.shared = cache.NewSharedIndexInformer(functions, &entry[V]{}, 0, cache.Indexers{})
+	i.shared = cache.NewSharedIndexInformer(functions, &entry[V]{origin: i.listed}, 0, cache.Indexers{})
 	return i
 }
 
@@ -110,8 +112,8 @@ func (i *Informer[V]) Values() []V {
 	return values
 }
 
-func (i *Informer[V]) reduce(object metav1.Object, malformed error) *entry[V] {
-	reduced := &entry[V]{key: cache.MetaObjectToName(object).String(), version: object.GetResourceVersion()}
+func (i *Informer[V]) reduce(object metav1.Object, malformed error, from *origin) *entry[V] {
+	reduced := &entry[V]{origin: from, key: cache.MetaObjectToName(object).String(), version: object.GetResourceVersion()}
 	reduced.value = i.config.Reduce(object, malformed)
 	// The receiver may hold the old value. Keeping an equal copy beside it would double the memory.
 	old, found := i.Get(reduced.key)
@@ -140,8 +142,8 @@ func (i *Informer[V]) deleted(ctx context.Context, item any) {
 		item = tombstone.Obj
 	}
 	last := item.(*entry[V])
-	if last.signal != nil && last.signal.watchOpened {
-		i.caughtUp(ctx, last.signal.failures)
+	if last.watchOpened {
+		i.caughtUp(ctx, last.failures)
 		return
 	}
 	i.tell(ctx, Change[V]{Key: last.key, Old: last.value, Witnessed: !missed})

@@ -43,7 +43,7 @@ type listWatch[V any] struct {
 func (l *listWatch[V]) list(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
 	list := &internalversion.List{}
 	add := func(object metav1.Object, malformed error) {
-		list.Items = append(list.Items, l.informer.reduce(object, malformed))
+		list.Items = append(list.Items, l.informer.reduce(object, malformed, l.informer.listed))
 	}
 	// A later listing must not come from a cache, which may be behind what has been told already.
 	if l.history.latest() == 0 {

@@ -65,7 +65,7 @@ func (s *stream[V]) beginWatching(ctx context.Context, version string) {
 	s.listing = false
 	s.body.silence += s.length
 	_, failures := s.source.informer.progress()
-	opened := &entry[V]{version: version, signal: &signal{watchOpened: true, failures: failures}}
+	opened := &entry[V]{version: version, origin: &origin{watchOpened: true, failures: failures}}
 	s.send(ctx, watch.Event{Type: watch.Deleted, Object: opened})
 	s.workers.Go(func() { s.keepChecking(ctx) })
 }
@@ -105,16 +105,22 @@ func (s *stream[V]) receive(ctx context.Context) error {
 			s.bookmark(ctx, object)
 			continue
 		}
-		reduced := s.source.informer.reduce(object, malformed)
-		reduced.witnessed = !s.listing
-		s.send(ctx, watch.Event{Type: eventType, Object: reduced})
+		from := s.source.informer.watched
+		if s.listing {
+			from = s.source.informer.listed
+		}
+		s.send(ctx, watch.Event{Type: eventType, Object: s.source.informer.reduce(object, malformed, from)})
 	}
 }
 
 func (s *stream[V]) bookmark(ctx context.Context, object metav1.Object) {
 	version := object.GetResourceVersion()
 	endsListing := s.listing && object.GetAnnotations()[metav1.InitialEventsAnnotationKey] == "true"
-	s.send(ctx, watch.Event{Type: watch.Bookmark, Object: &entry[V]{version: version, signal: &signal{endsListing: endsListing}}})
+	mark := &entry[V]{version: version, origin: &origin{}}
+	if endsListing {
+		mark.Annotations = map[string]string{metav1.InitialEventsAnnotationKey: "true"}
+	}
+	s.send(ctx, watch.Event{Type: watch.Bookmark, Object: mark})
 	if endsListing {
 		s.source.history.restart(version)
 		s.beginWatching(ctx, version)

@@ -6,6 +6,9 @@ const (
 	// MaxBatch bounds how long an urgent change waits for the batch before it, and how much a zone
 	// that is not atomic can leave half done.
 	MaxBatch = 500
+	// quietBatch is the size after names that needed no write, as nearly all do at a restart. A large
+	// batch would then save no call, and all its plans would be in memory at once.
+	quietBatch = 100
 	// ceilingLife is how long batches stay small after a timeout.
 	ceilingLife = time.Hour
 )
@@ -14,6 +17,7 @@ const (
 // wasted, since the rest is planned again. The zero value starts at [MaxBatch].
 type BatchSize struct {
 	size         int
+	quiet        bool
 	ceiling      int
 	ceilingUntil time.Time
 }
@@ -23,14 +27,22 @@ func (b *BatchSize) Next(now time.Time) int {
 	if b.size == 0 {
 		b.size = MaxBatch
 	}
-	if now.Before(b.ceilingUntil) {
-		return min(b.size, b.ceiling)
+	size := b.size
+	if b.quiet {
+		size = min(size, quietBatch)
 	}
-	return b.size
+	if now.Before(b.ceilingUntil) {
+		size = min(size, b.ceiling)
+	}
+	return size
 }
+
+// NothingToSend notes that none of the names that were planned needed a write.
+func (b *BatchSize) NothingToSend(planned int) { b.quiet = b.quiet || planned >= quietBatch }
 
 // Sent notes how many of the changes that were ready did fit into one call.
 func (b *BatchSize) Sent(fitted, ready int) {
+	b.quiet = false
 	if fitted < ready {
 		b.size = fitted
 	}

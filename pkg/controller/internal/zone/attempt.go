@@ -62,6 +62,10 @@ func (a *attempt) prepare(ctx context.Context, items []*item) ([]*item, error) {
 		if err != nil {
 			return nil, err
 		}
+		if len(ready) == 0 {
+			a.batchSize.NothingToSend(len(items))
+			return nil, nil
+		}
 		batch := a.pack(ready)
 		drifts := a.zone.reader.Drifts()
 		if err := a.ensureRecentRead(ctx, batch); err != nil {
@@ -159,9 +163,6 @@ func (a *attempt) finishChange(name string) {
 // pack returns as many of the items as one call may hold. No two of them touch the same name, and
 // names that have failed before are kept apart from those that have not.
 func (a *attempt) pack(items []*item) []*item {
-	if len(items) == 0 {
-		return nil
-	}
 	troubled := func(it *item) bool { return a.zone.retries.Troubled(it.Name) }
 	if untroubled := slices.DeleteFunc(slices.Clone(items), troubled); len(untroubled) > 0 {
 		items = untroubled
