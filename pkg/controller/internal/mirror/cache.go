@@ -12,6 +12,7 @@ type Cache struct {
 }
 
 type unpacked struct {
+	name string
 	from packed
 	sets []endpoint.Record
 }
@@ -26,12 +27,12 @@ func (c *Cache) Records(name string) []endpoint.Record {
 		return nil
 	}
 	for _, answer := range c.recent {
-		if answer.from == stored {
+		if answer.name == name && answer.from == stored {
 			return answer.sets
 		}
 	}
 	sets := c.mirror.codec.unpack(name, stored)
-	c.recent[c.oldest] = unpacked{from: stored, sets: sets}
+	c.recent[c.oldest] = unpacked{name: name, from: stored, sets: sets}
 	c.oldest = (c.oldest + 1) % len(c.recent)
 	return sets
 }

@@ -4,14 +4,11 @@ import "github.com/hostmaster-dns/hostmaster/endpoint"
 
 // Listing gathers a new listing of a zone beside the zone's mirror, which stays as it is until
 // the listing is known to be good.
-type Listing struct {
-	*Mirror
-	earlier *Mirror
-}
+type Listing struct{ *Mirror }
 
 // NewListing starts a listing of the zone.
 func (m *Mirror) NewListing() *Listing {
-	return &Listing{Mirror: newMirror(m.codec.commonPrefix, m.Len()), earlier: m}
+	return &Listing{Mirror: newMirror(m.codec.commonPrefix, m.Len())}
 }
 
 // Add takes in one listed set.
@@ -20,12 +17,7 @@ func (l *Listing) Add(set endpoint.Record) {
 	if others := l.Records(set.Name); others != nil {
 		sets = append(without(others, set.Key()), set)
 	}
-	listed := l.codec.pack(set.Name, sets)
-	// Sharing what has not changed keeps a listing from doubling the memory in use.
-	if known := l.earlier.get(set.Name); known == listed {
-		listed = known
-	}
-	l.put(set.Name, sets, listed)
+	l.Put(set.Name, sets)
 }
 
 // Accept makes the listing the mirror's contents. It returns the mirror as it was before.
@@ -50,21 +42,21 @@ type Difference struct {
 func Compare(earlier, later *Mirror) Difference {
 	var difference Difference
 	shared := 0
-	for name, after := range later.names {
-		before, existed := earlier.names[name]
-		if existed {
+	for name, after := range later.names.all() {
+		before := earlier.names.get(name)
+		if before != "" {
 			shared++
 		}
 		if before != after {
 			difference.Changed = append(difference.Changed, name)
 		}
 	}
-	difference.Vanished = len(earlier.names) - shared
+	difference.Vanished = earlier.names.size - shared
 	if difference.Vanished == 0 {
 		return difference
 	}
-	for name := range earlier.names {
-		if _, remains := later.names[name]; !remains {
+	for name := range earlier.names.all() {
+		if later.names.get(name) == "" {
 			difference.Changed = append(difference.Changed, name)
 		}
 	}

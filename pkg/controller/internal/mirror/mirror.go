@@ -22,7 +22,7 @@ type Mirror struct {
 }
 
 type contents struct {
-	names map[string]packed
+	names *table
 	// setsByType counts the record sets.
 	setsByType map[string]int
 	// fallbackGroups are those in which there has been a fallback name since the last listing.
@@ -37,7 +37,7 @@ func newMirror(commonPrefix string, size int) *Mirror {
 	return &Mirror{
 		codec: codec{commonPrefix: commonPrefix},
 		contents: contents{
-			names:          make(map[string]packed, size),
+			names:          newTable(size),
 			setsByType:     map[string]int{},
 			fallbackGroups: map[string]bool{},
 		},
@@ -52,7 +52,7 @@ func (m *Mirror) Records(name string) []endpoint.Record {
 func (m *Mirror) get(name string) packed {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	return m.names[name]
+	return m.names.get(name)
 }
 
 // Has reports whether there is any set at name.
@@ -80,7 +80,7 @@ func (m *Mirror) HasFallbacks(group string) bool {
 func (m *Mirror) Len() int {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	return len(m.names)
+	return m.names.size
 }
 
 // SetsByType returns the number of record sets of each type.
@@ -110,19 +110,17 @@ func (m *Mirror) Revision() uint64 {
 	return m.revision
 }
 
-// Names yields each name. The mirror is not locked between two names, so a name that comes or goes
-// meanwhile may be left out.
+// Names yields each name that is there when the loop begins. The mirror is not locked meanwhile.
 func (m *Mirror) Names() iter.Seq[string] {
 	return func(yield func(string) bool) {
 		m.mu.RLock()
-		for name := range m.names {
-			m.mu.RUnlock()
+		all := m.names.all()
+		m.mu.RUnlock()
+		for name := range all {
 			if !yield(name) {
 				return
 			}
-			m.mu.RLock()
 		}
-		m.mu.RUnlock()
 	}
 }
 
@@ -164,13 +162,10 @@ func (m *Mirror) Replay(step provider.Step) {
 
 // Put replaces all sets at name, and reports whether that made a difference. It may reorder them.
 func (m *Mirror) Put(name string, sets []endpoint.Record) (changed bool) {
-	return m.put(name, sets, m.codec.pack(name, sets))
-}
-
-func (m *Mirror) put(name string, sets []endpoint.Record, after packed) (changed bool) {
+	after := m.codec.pack(sets)
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	before := m.names[name]
+	before := m.names.get(name)
 	if before == after {
 		return false
 	}
@@ -181,14 +176,9 @@ func (m *Mirror) put(name string, sets []endpoint.Record, after packed) (changed
 	for _, set := range sets {
 		m.setsByType[set.Type]++
 	}
-	if len(sets) == 0 {
-		delete(m.names, name)
-		return true
-	}
-	key := after.name(len(name))
-	m.names[key] = after
-	if registry.Reserved(key) {
-		m.fallbackGroups[registry.FallbackGroup(key)] = true
+	m.names.put(name, after)
+	if len(sets) > 0 && registry.Reserved(name) {
+		m.fallbackGroups[registry.FallbackGroup(name)] = true
 	}
 	return true
 }

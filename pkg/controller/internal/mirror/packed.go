@@ -9,13 +9,10 @@ import (
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 )
 
-// packed is a name followed by its record sets, in one string. That takes less than half the memory
-// of Records, leaves the garbage collector nothing to trace, and makes the comparison of two
-// listings one of strings. It is empty for a name without sets.
+// packed is the record sets of one name, in one string. That takes less than half the memory of
+// Records, leaves the garbage collector nothing to trace, and makes the comparison of two listings
+// one of strings. It is empty for a name without sets.
 type packed string
-
-// name returns the name, given its length. It shares its memory with p.
-func (p packed) name(length int) string { return string(p[:length]) }
 
 // codec turns record sets into their packed form and back.
 type codec struct {
@@ -24,14 +21,14 @@ type codec struct {
 }
 
 // pack sorts the sets, so that equal sets give equal strings.
-func (c codec) pack(name string, sets []endpoint.Record) packed {
+func (c codec) pack(sets []endpoint.Record) packed {
 	if len(sets) == 0 {
 		return ""
 	}
 	slices.SortFunc(sets, func(a, b endpoint.Record) int {
 		return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.SetIdentifier, b.SetIdentifier))
 	})
-	out := append(make([]byte, 0, 256), name...)
+	out := make([]byte, 0, 256)
 	for _, set := range sets {
 		if set.Type == endpoint.RecordTypeSOA {
 			set = endpoint.Record{Type: set.Type} // Its serial would make every listing differ.
@@ -60,9 +57,9 @@ func (c codec) unpack(name string, p packed) []endpoint.Record {
 		return nil
 	}
 	var sets []endpoint.Record
-	in := decoder{rest: string(p[len(name):])}
+	in := decoder{rest: string(p)}
 	for in.rest != "" {
-		set := endpoint.Record{Name: p.name(len(name))}
+		set := endpoint.Record{Name: name}
 		set.Type = in.text()
 		set.SetIdentifier = in.text()
 		set.Token = in.text()

@@ -1,0 +1,94 @@
+package mirror
+
+import (
+	"hash/maphash"
+	"iter"
+	"math/bits"
+	"slices"
+)
+
+// maxLoad is the most names that a bucket has on average.
+const maxLoad = 4
+
+// table leads from a name to its packed sets. A Go map would take as much memory for its slots as
+// the names and sets take. Here the few names with the same hash share one string.
+type table struct {
+	seed    maphash.Seed
+	buckets []bucket
+	size    int
+}
+
+// bucket has names and their packed sets in turn, each as [appendText] writes it.
+type bucket string
+
+// newTable returns an empty table with room for size names.
+func newTable(size int) *table {
+	count := 1 << bits.Len(uint(size/maxLoad))
+	return &table{seed: maphash.MakeSeed(), buckets: make([]bucket, count)}
+}
+
+func (t *table) bucketOf(name string) *bucket {
+	return &t.buckets[maphash.String(t.seed, name)%uint64(len(t.buckets))]
+}
+
+// get returns "" for a name that is not there.
+func (t *table) get(name string) packed {
+	_, sets, _ := t.bucketOf(name).cut(name)
+	return sets
+}
+
+// put replaces the sets of a name. If they are "", it removes the name.
+func (t *table) put(name string, sets packed) {
+	b := t.bucketOf(name)
+	before, old, after := b.cut(name)
+	if old != "" {
+		t.size--
+	}
+	var added []byte
+	if sets != "" {
+		t.size++
+		added = appendText(make([]byte, 0, 256), name)
+		added = appendText(added, string(sets))
+	}
+	*b = before + after + bucket(added)
+	if t.size > maxLoad*len(t.buckets) {
+		t.grow()
+	}
+}
+
+func (t *table) grow() {
+	larger := newTable(t.size)
+	for name, sets := range t.all() {
+		larger.put(name, sets)
+	}
+	*t = *larger
+}
+
+// all yields the names as they are at the time of this call. The table may change meanwhile.
+func (t *table) all() iter.Seq2[string, packed] {
+	buckets := slices.Clone(t.buckets)
+	return func(yield func(string, packed) bool) {
+		for _, b := range buckets {
+			for in := (decoder{rest: string(b)}); in.rest != ""; {
+				name := in.text()
+				sets := packed(in.text())
+				if !yield(name, sets) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// cut returns the sets of a name, or "", and the parts of the bucket around that name.
+func (b bucket) cut(name string) (before bucket, sets packed, after bucket) {
+	for in := (decoder{rest: string(b)}); in.rest != ""; {
+		before = b[:len(b)-len(in.rest)]
+		found := in.text() == name
+		sets = packed(in.text())
+		if found {
+			return before, sets, bucket(in.rest)
+		}
+	}
+	return b, "", ""
+}
