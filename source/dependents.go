@@ -41,7 +41,7 @@ const (
 
 // dependents holds the objects that look something up, and leads from a query to those that made it.
 type dependents struct {
-	byID map[objectID]*dependent
+	byKey map[*kind]map[string]*dependent
 	// readers has a query with several keys under the first of them.
 	readers setMap[query, *dependent]
 	// touched have to be read again.
@@ -52,17 +52,20 @@ type dependents struct {
 
 func newDependents() *dependents {
 	return &dependents{
-		byID: map[objectID]*dependent{}, readers: setMap[query, *dependent]{},
+		byKey: map[*kind]map[string]*dependent{}, readers: setMap[query, *dependent]{},
 		touched: map[*dependent]struct{}{}, waiting: setMap[*kind, *dependent]{},
 	}
 }
 
 // put adds or replaces an object. told is its claim so far, if it was no dependent until now.
 func (s *dependents) put(id objectID, kept any, told *endpoint.Claim, witnessed bool) {
-	d := s.byID[id]
+	d := s.byKey[id.kind][id.key]
 	if d == nil {
 		d = &dependent{objectID: id, told: told}
-		s.byID[id] = d
+		if s.byKey[id.kind] == nil {
+			s.byKey[id.kind] = map[string]*dependent{}
+		}
+		s.byKey[id.kind][id.key] = d
 	}
 	d.kept = kept
 	s.touchOne(d, witnessed)
@@ -70,13 +73,13 @@ func (s *dependents) put(id objectID, kept any, told *endpoint.Claim, witnessed 
 
 // remove forgets an object, and returns the claim that was last told of it.
 func (s *dependents) remove(id objectID) *endpoint.Claim {
-	d := s.byID[id]
+	d := s.byKey[id.kind][id.key]
 	if d == nil {
 		return nil
 	}
 	s.setQueries(d, nil, false)
 	delete(s.touched, d)
-	delete(s.byID, id)
+	delete(s.byKey[id.kind], id.key)
 	return d.told
 }
 

@@ -177,7 +177,7 @@ func (e *engine) applyToKind(k *kind, c change, old, now reduction) {
 // readDependents reads the objects whose own state or lookups have changed.
 func (e *engine) readDependents() {
 	for _, d := range e.dependents.takeTouched() {
-		r := d.kind.newReading(d.kind.restored(d.kept), e.find)
+		r := d.kind.newReading(d.kind.restored(d.key, d.kept), e.find)
 		claim := r.run().Claim
 		e.dependents.setQueries(d, r.queries, r.waiting)
 		if r.waiting {

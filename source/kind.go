@@ -60,7 +60,8 @@ type Kind[O any] struct {
 
 // Packed is a small form of an object. Two that are deeply equal must unpack to equal objects.
 type Packed[O any] interface {
-	// Unpack returns all that [Kind.Read] and the claim need of the object.
+	// Unpack returns all that [Kind.Read] and the claim need of the object, except for its namespace
+	// and name. Those are kept anyway.
 	Unpack() *O
 }
 
@@ -177,12 +178,18 @@ func (k *kind) reduce(object metav1.Object, malformed error) reduction {
 	return reduction{passes: true, kept: k.trimmed(object)}
 }
 
-// restored returns the object of which [kind.trimmed] has made kept.
-func (k *kind) restored(kept any) metav1.Object {
+// restored returns the object with a key, of which [kind.trimmed] has made kept.
+func (k *kind) restored(key string, kept any) metav1.Object {
 	if object, isWhole := kept.(metav1.Object); isWhole {
 		return object
 	}
-	return k.unpack(kept)
+	object := k.unpack(kept)
+	object.SetName(key)
+	if namespace, name, namespaced := strings.Cut(key, "/"); namespaced {
+		object.SetNamespace(namespace)
+		object.SetName(name)
+	}
+	return object
 }
 
 // trimmed returns the parts of an object that are needed to read it again, packed if the kind can.

@@ -21,11 +21,10 @@ type packer[O any] struct {
 // packed is what is particular to one route.
 type packed[O any] struct {
 	*common[O]
-	namespace, name string
-	uid             types.UID
-	created         int64
-	annotations     map[string]string
-	hostnames       []gatewayv1.Hostname
+	uid         types.UID
+	created     int64
+	annotations map[string]string
+	hostnames   []gatewayv1.Hostname
 }
 
 // common is what many routes share: most have the same few parents, and the same answers from them.
@@ -51,7 +50,7 @@ func newPacker[O any](parts func(*O) route) *packer[O] {
 func (p *packer[O]) pack(object *O) source.Packed[O] {
 	r := p.parts(object)
 	return &packed[O]{
-		common: p.commonOf(r), namespace: r.meta.Namespace, name: r.meta.Name, uid: r.meta.UID,
+		common: p.commonOf(r), uid: r.meta.UID,
 		created: r.meta.CreationTimestamp.Unix(), annotations: r.meta.Annotations, hostnames: *r.hostnames,
 	}
 }
@@ -88,9 +87,7 @@ func (p *packed[O]) Unpack() *O {
 	object := new(O)
 	r := p.packer.parts(object)
 	*r.typeMeta = p.typeMeta
-	*r.meta = metav1.ObjectMeta{
-		Namespace: p.namespace, Name: p.name, UID: p.uid, CreationTimestamp: metav1.Unix(p.created, 0), Annotations: p.annotations,
-	}
+	*r.meta = metav1.ObjectMeta{UID: p.uid, CreationTimestamp: metav1.Unix(p.created, 0), Annotations: p.annotations}
 	*r.hostnames = p.hostnames
 	for _, a := range p.answers {
 		ref := gatewayv1.ParentReference{

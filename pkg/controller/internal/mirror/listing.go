@@ -22,6 +22,7 @@ func (l *Listing) Add(set endpoint.Record) {
 
 // Accept makes the listing the mirror's contents. It returns the mirror as it was before.
 func (m *Mirror) Accept(listing *Listing) (before *Mirror) {
+	listing.names.compact()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	before = &Mirror{codec: m.codec, contents: m.contents}

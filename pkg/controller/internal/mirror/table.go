@@ -5,6 +5,7 @@ import (
 	"iter"
 	"math/bits"
 	"slices"
+	"strings"
 )
 
 // maxLoad is the most names that a bucket has on average.
@@ -62,6 +63,22 @@ func (t *table) grow() {
 		larger.put(name, sets)
 	}
 	*t = *larger
+}
+
+// compact moves all buckets into one string. A listing leaves them scattered among their earlier
+// states, where the memory between them is of little use.
+func (t *table) compact() {
+	length := 0
+	for _, b := range t.buckets {
+		length += len(b)
+	}
+	var whole strings.Builder
+	whole.Grow(length)
+	for i, b := range t.buckets {
+		start := whole.Len()
+		whole.WriteString(string(b))
+		t.buckets[i] = bucket(whole.String()[start:])
+	}
 }
 
 // all yields the names as they are at the time of this call. The table may change meanwhile.
