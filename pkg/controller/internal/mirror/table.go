@@ -19,7 +19,7 @@ type table struct {
 	size    int
 }
 
-// bucket has names and their packed sets in turn, each as [appendText] writes it.
+// bucket has names and their packed sets in turn, as [appendEntry] writes them.
 type bucket string
 
 // newTable returns an empty table with room for size names.
@@ -45,24 +45,36 @@ func (t *table) put(name string, sets packed) {
 	if old != "" {
 		t.size--
 	}
-	var added []byte
+	out := append(make([]byte, 0, 512), before...)
+	out = append(out, after...)
 	if sets != "" {
 		t.size++
-		added = appendText(make([]byte, 0, 256), name)
-		added = appendText(added, string(sets))
+		out = appendEntry(out, name, sets)
 	}
-	*b = before + after + bucket(added)
+	*b = bucket(out)
 	if t.size > maxLoad*len(t.buckets) {
 		t.grow()
 	}
 }
 
+// grow splits each bucket in two.
 func (t *table) grow() {
-	larger := newTable(t.size)
-	for name, sets := range t.all() {
-		larger.put(name, sets)
+	count := len(t.buckets)
+	t.buckets = append(t.buckets, make([]bucket, count)...)
+	var staying, moving []byte
+	for i, b := range t.buckets[:count] {
+		staying = staying[:0]
+		moving = moving[:0]
+		for name, sets := range b.entries {
+			if t.bucketOf(name) == &t.buckets[i] {
+				staying = appendEntry(staying, name, sets)
+			} else {
+				moving = appendEntry(moving, name, sets)
+			}
+		}
+		t.buckets[i] = bucket(staying)
+		t.buckets[i+count] = bucket(moving)
 	}
-	*t = *larger
 }
 
 // compact moves all buckets into one string. A listing leaves them scattered among their earlier
@@ -86,13 +98,26 @@ func (t *table) all() iter.Seq2[string, packed] {
 	buckets := slices.Clone(t.buckets)
 	return func(yield func(string, packed) bool) {
 		for _, b := range buckets {
-			for in := (decoder{rest: string(b)}); in.rest != ""; {
-				name := in.text()
-				sets := packed(in.text())
+			for name, sets := range b.entries {
 				if !yield(name, sets) {
 					return
 				}
 			}
+		}
+	}
+}
+
+func appendEntry(out []byte, name string, sets packed) []byte {
+	out = appendText(out, name)
+	return appendText(out, string(sets))
+}
+
+func (b bucket) entries(yield func(string, packed) bool) {
+	for in := (decoder{rest: string(b)}); in.rest != ""; {
+		name := in.text()
+		sets := packed(in.text())
+		if !yield(name, sets) {
+			return
 		}
 	}
 }
