@@ -15,6 +15,7 @@ import (
 )
 
 // maxReads is how many names are read one by one, where a zone can do that, before it is listed instead.
+// A zone in this process has no such limit, since a read costs it no request.
 const maxReads = 16
 
 // order is one entry of a request: a creation, an update or a deletion.
@@ -112,7 +113,7 @@ func (z *servedZone) read(ctx context.Context, orders []order) (map[endpoint.Key
 		}
 	}
 	reader, ok := z.Zone.(provider.NameReader)
-	if !ok || len(names) > maxReads {
+	if !ok || len(names) > maxReads && !z.info.Local {
 		_, err := z.List(ctx, keep)
 		return current, err
 	}
@@ -289,6 +290,9 @@ func (z *servedZone) send(ctx context.Context, batch []endpoint.Change) error {
 }
 
 func (h *handler) tell(z *servedZone, changes []endpoint.Change, message string) {
+	if !h.Log.WithFields(nil).Logger.IsLevelEnabled(logrus.InfoLevel) {
+		return
+	}
 	for _, change := range changes {
 		for _, edit := range change.Edits {
 			fields := logrus.Fields{"zone": z.info.ID}

@@ -155,13 +155,14 @@ func (c *Client) request(ctx context.Context, call Call) (*http.Request, error) 
 	if call.Query != nil {
 		target.RawQuery = call.Query.Encode()
 	}
-	var body bytes.Buffer
+	var body []byte
 	if call.Body != nil {
-		if err := json.NewEncoder(&body).Encode(call.Body); err != nil {
+		var err error
+		if body, err = json.Marshal(call.Body); err != nil {
 			return nil, err
 		}
 	}
-	request, err := http.NewRequestWithContext(ctx, call.Method, target.String(), &body)
+	request, err := http.NewRequestWithContext(ctx, call.Method, target.String(), bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
