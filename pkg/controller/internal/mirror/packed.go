@@ -91,6 +91,10 @@ func appendText(out []byte, text string) []byte {
 type decoder struct{ rest string }
 
 func (d *decoder) number() int {
+	if first := d.rest[0]; first < 0x80 { // Nearly all numbers take one byte.
+		d.rest = d.rest[1:]
+		return int(first)
+	}
 	start := d.rest[:min(len(d.rest), binary.MaxVarintLen64)]
 	n, size := binary.Uvarint([]byte(start))
 	d.rest = d.rest[size:]
