@@ -39,7 +39,7 @@ func main() {
 		return nil
 	})
 	flag.IntVar(&s.n, "n", 10000, "objects in a cluster; all other sizes scale with it")
-	flag.IntVar(&s.rounds, "rounds", 3, "first syncs and restarts to time")
+	flag.IntVar(&s.rounds, "rounds", 3, "first syncs, restarts and runs of the shared suite to time")
 	flag.IntVar(&s.changes, "changes", 21, "single changes to time")
 	flag.IntVar(&s.peerChanges, "peer-changes", 3, "single changes to time with ExternalDNS")
 	flag.DurationVar(&s.idle, "idle", 30*time.Second, "how long to watch a controller that has nothing to do")

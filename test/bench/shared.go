@@ -13,11 +13,11 @@ func (s settings) sharedHost(ctx context.Context) error {
 	header("CPU to add and remove Ingresses with one host, ms", count(small), count(large), "Ratio")
 	return s.onStage(ctx, typicalFleet(ingresses, 1), func(st *stage) error {
 		for _, namespaces := range []int{1, namespaceCount} {
-			few, err := st.addAndRemove(ctx, small, namespaces)
+			few, err := st.medianOfRounds(ctx, small, namespaces)
 			if err != nil {
 				return err
 			}
-			many, err := st.addAndRemove(ctx, large, namespaces)
+			many, err := st.medianOfRounds(ctx, large, namespaces)
 			if err != nil {
 				return err
 			}
@@ -25,10 +25,23 @@ func (s settings) sharedHost(ctx context.Context) error {
 			if namespaces > 1 {
 				title = fmt.Sprintf("In %d namespaces", namespaces)
 			}
-			row(title, number(milliseconds(few)), number(milliseconds(many)), number(many.Seconds()/few.Seconds()))
+			row(title, number(few), number(many), number(many/few))
 		}
 		return nil
 	})
+}
+
+// medianOfRounds returns the median of what addAndRemove measures, in milliseconds.
+func (st *stage) medianOfRounds(ctx context.Context, n, namespaces int) (float64, error) {
+	var samples []float64
+	for range st.rounds {
+		cpu, err := st.addAndRemove(ctx, n, namespaces)
+		if err != nil {
+			return 0, err
+		}
+		samples = append(samples, milliseconds(cpu))
+	}
+	return median(samples), nil
 }
 
 // addAndRemove returns the CPU time of a new controller, from the first of n Ingresses until their host is gone.

@@ -11,13 +11,6 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/plan"
 )
 
-// The time to plan a name grows with its claimants. A name with very many is therefore not planned again
-// at once, but after a rest that grows with them too. Objects that arrive one by one then share a plan.
-const (
-	crowd           = 100
-	restPerClaimant = 100 * time.Microsecond
-)
-
 // readmitAfter is how soon a name is tried again that has to wait for a call which timed out.
 const readmitAfter = time.Second
 
@@ -30,8 +23,8 @@ type syncer struct {
 	batchSize  writer.BatchSize
 	settler    *settler
 	// inHand are the items of the attempt in progress.
-	inHand    []*item
-	restUntil map[string]time.Time
+	inHand []*item
+	rests  rests
 	// answered counts the writes that the zone has taken, or has failed for a reason that is not the whole zone's.
 	answered int
 }
@@ -43,7 +36,7 @@ func newSyncer(z *Zone) *syncer {
 		writer:     writer.New(z.remote, z.calls, z.mirror, options),
 		unfinished: writer.NewUnfinished(z.mirror),
 		settler:    newSettler(z),
-		restUntil:  map[string]time.Time{},
+		rests:      rests{},
 	}
 }
 
@@ -76,11 +69,10 @@ func (s *syncer) admit(entries []queue.Entry) []*item {
 	z := s.zone
 	items := make([]*item, 0, len(entries))
 	for _, entry := range entries {
-		if until := s.restUntil[entry.Name]; time.Now().Before(until) {
+		if until, held := s.rests.hold(entry.Name, time.Now()); held {
 			z.queue.Delay(entry, until)
 			continue
 		}
-		delete(s.restUntil, entry.Name)
 		switch {
 		case z.awaitsParent(entry.Name):
 			z.queue.Done(entry.Name)
@@ -180,8 +172,8 @@ func (s *syncer) afterSettling(items []*item) {
 		if slices.ContainsFunc(claimants, func(c plan.Claimant) bool { return c.Standing == plan.Left }) {
 			env.Hooks.DeletionDealtWith(it.Name)
 		}
-		if len(claimants) >= crowd && !env.SinglePass {
-			s.restUntil[it.Name] = time.Now().Add(time.Duration(len(claimants)) * restPerClaimant)
+		if !env.SinglePass {
+			s.rests.planned(it.Name, len(claimants), time.Now())
 		}
 	}
 }
