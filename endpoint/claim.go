@@ -1,6 +1,7 @@
 package endpoint
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -121,6 +122,11 @@ type ClaimedRecord struct {
 // All such sets at one name pool their values, whichever objects they are of.
 func (r ClaimedRecord) IsReverse() bool { return r.Optional && r.Type == RecordTypePTR }
 
+// Compare gives the order of [Claim.Records]: by name, set identifier and type.
+func (r ClaimedRecord) Compare(other ClaimedRecord) int {
+	return cmp.Or(cmp.Compare(r.Name, other.Name), cmp.Compare(r.SetIdentifier, other.SetIdentifier), cmp.Compare(r.Type, other.Type))
+}
+
 // Equal reports whether r and other are the same in every field.
 func (r ClaimedRecord) Equal(other ClaimedRecord) bool {
 	return r.Name == other.Name && r.Type == other.Type && r.SetIdentifier == other.SetIdentifier &&
@@ -141,6 +147,18 @@ func (c *Claim) Kind() string { return KindOf(c.Resource) }
 
 // Namespace returns the object's namespace, or "" if it has none.
 func (c *Claim) Namespace() string { return NamespaceOf(c.Resource) }
+
+// AllNames returns a new list of the names in Names and in Records, which may repeat. The claim may be nil.
+func (c *Claim) AllNames() []string {
+	if c == nil {
+		return nil
+	}
+	names := slices.Clone(c.Names)
+	for _, record := range c.Records {
+		names = append(names, record.Name)
+	}
+	return names
+}
 
 // MayWant reports whether one of the claim's UnknownNames stands for name. The claim may be nil.
 func (c *Claim) MayWant(name string) bool {

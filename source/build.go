@@ -15,7 +15,7 @@ func (r *Reading) build() *endpoint.Claim {
 	r.checkLimits(groups)
 	if claim.Problem != "" {
 		claim.Records = slices.DeleteFunc(claim.Records, func(record endpoint.ClaimedRecord) bool { return record.Optional })
-		names := namesOf(claim)
+		names := claim.AllNames()
 		for _, g := range r.groups {
 			names = append(names, g.names...)
 		}
@@ -26,7 +26,7 @@ func (r *Reading) build() *endpoint.Claim {
 	}
 	r.layOut(r.layOutPlain(groups))
 	claim.Properties = r.propertiesFor(claim.Targets)
-	slices.SortStableFunc(claim.Records, compareRecords)
+	slices.SortStableFunc(claim.Records, endpoint.ClaimedRecord.Compare)
 
 	claim.UnknownNames = sortedSet(claim.UnknownNames)
 	claim.WhyNoAddress = r.whyNoAddress()
@@ -62,7 +62,7 @@ func preferShorthand(claim *endpoint.Claim) {
 
 // checkLimits counts before anything is multiplied out, so that a refusal is quick.
 func (r *Reading) checkLimits(groups []group) {
-	names := namesOf(r.claim)
+	names := r.claim.AllNames()
 	var targets, records int
 	for _, g := range groups {
 		names = append(names, g.names...)

@@ -41,17 +41,6 @@ func spellForExternalDNS(e *endpoint.Endpoint) {
 	}
 }
 
-func namesOf(claim *endpoint.Claim) []string {
-	if claim == nil {
-		return nil
-	}
-	names := slices.Clone(claim.Names)
-	for _, record := range claim.Records {
-		names = append(names, record.Name)
-	}
-	return names
-}
-
 // unit is what one object can hold.
 type unit struct {
 	name, setIdentifier string

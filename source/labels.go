@@ -55,7 +55,7 @@ func mergeClaims(first, second *endpoint.Claim) *endpoint.Claim {
 		}
 		merged.Records = append(merged.Records, record)
 	}
-	slices.SortStableFunc(merged.Records, compareRecords)
+	slices.SortStableFunc(merged.Records, endpoint.ClaimedRecord.Compare)
 	merged.UnknownNames = sortedSet(append(merged.UnknownNames, second.UnknownNames...))
 	merged.Warnings = withoutRepeats(append(merged.Warnings, second.Warnings...))
 	return merged

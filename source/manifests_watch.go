@@ -236,7 +236,7 @@ func merged(in *input, key string, first, second reductions, problem string) red
 			joined[i] = b
 		case !isKind || a.equal(b) || b.claim == nil && b.kept == nil:
 		default:
-			names := sortedSet(slices.Concat(namesOf(a.claim), namesOf(b.claim)))
+			names := sortedSet(slices.Concat(a.claim.AllNames(), b.claim.AllNames()))
 			claim := &endpoint.Claim{Resource: k.resourceAt(key), Object: k.objectTypes[0], Names: names, Problem: problem}
 			joined[i] = reduction{passes: true, claim: claim}
 		}

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -48,7 +47,7 @@ func (o *remembered) replace(claim *endpoint.Claim, keepLost bool) (standsIn boo
 	if kept != nil {
 		o.good = claim.Clone()
 		o.good.Records = append(o.good.Records, kept...)
-		slices.SortStableFunc(o.good.Records, compareRecords)
+		slices.SortStableFunc(o.good.Records, endpoint.ClaimedRecord.Compare)
 	}
 	return standsIn
 }
@@ -56,12 +55,8 @@ func (o *remembered) replace(claim *endpoint.Claim, keepLost bool) (standsIn boo
 // hasValues reports whether the claim has good values for the record set of e.
 func hasValues(claim *endpoint.Claim, e *endpoint.Endpoint) bool {
 	wanted := endpoint.ClaimedRecord{Name: e.DNSName, Type: e.RecordType, SetIdentifier: e.SetIdentifier}
-	i, found := slices.BinarySearchFunc(claim.Records, wanted, compareRecords)
+	i, found := slices.BinarySearchFunc(claim.Records, wanted, endpoint.ClaimedRecord.Compare)
 	return found && len(claim.Records[i].Values) > 0
-}
-
-func compareRecords(a, b endpoint.ClaimedRecord) int {
-	return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.SetIdentifier, b.SetIdentifier), cmp.Compare(a.Type, b.Type))
 }
 
 func (o *remembered) stopGrace() {

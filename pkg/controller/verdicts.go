@@ -6,7 +6,6 @@ import (
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/awaited"
-	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/claims"
 	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/problems"
 	"github.com/hostmaster-dns/hostmaster/pkg/controller/internal/zone"
 	"github.com/hostmaster-dns/hostmaster/pkg/plan"
@@ -194,7 +193,7 @@ func (v *verdicts) judge(layout *zone.Layout, resource string, claim *endpoint.C
 		return verdict, true
 	}
 	names := v.namesOf(claim)
-	if len(names) == 0 && len(claims.NamesOf(claim)) > 0 {
+	if len(names) == 0 && len(claim.AllNames()) > 0 {
 		return verdict, true // All its names are for a controller with another domain filter.
 	}
 	verdict.UID = claim.UID
@@ -219,7 +218,7 @@ func (v *verdicts) judge(layout *zone.Layout, resource string, claim *endpoint.C
 
 // namesOf returns those of a claim's names that are within the filter.
 func (v *verdicts) namesOf(claim *endpoint.Claim) []string {
-	return slices.DeleteFunc(claims.NamesOf(claim), func(name string) bool { return !v.filter.Match(name) })
+	return slices.DeleteFunc(claim.AllNames(), func(name string) bool { return !v.filter.Match(name) })
 }
 
 // problemsAt returns an object's problems at name. Of a name that is awaited, it leaves out what

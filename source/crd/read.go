@@ -61,9 +61,7 @@ func reportBadName(r *source.Reading, field, name string) {
 	r.AddRecord(endpoint.ClaimedRecord{Name: name}, field+".dnsName")
 }
 
-func compareSets(a, b set) int {
-	return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.SetIdentifier, b.SetIdentifier), cmp.Compare(a.Type, b.Type))
-}
+func compareSets(a, b set) int { return a.Compare(b.ClaimedRecord) }
 
 // merge joins the sets of one name, set identifier and type. They pool their values, under the
 // settings of the first. If one of them is bad, so is the whole, since its values cannot be told apart.

@@ -101,12 +101,8 @@ func canonicalRecords(claim *endpoint.Claim) {
 		canonicalValues(&record)
 		records = append(records, record)
 	}
-	slices.SortStableFunc(records, compareRecords)
+	slices.SortStableFunc(records, endpoint.ClaimedRecord.Compare)
 	claim.Records = records
-}
-
-func compareRecords(a, b endpoint.ClaimedRecord) int {
-	return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.SetIdentifier, b.SetIdentifier), cmp.Compare(a.Type, b.Type))
 }
 
 func canonicalValues(record *endpoint.ClaimedRecord) {

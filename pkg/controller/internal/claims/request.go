@@ -17,18 +17,6 @@ type request struct {
 	answered bool
 }
 
-// NamesOf returns all the names in a claim, in any order. The claim may be nil.
-func NamesOf(claim *endpoint.Claim) []string {
-	if claim == nil {
-		return nil
-	}
-	names := slices.Clone(claim.Names)
-	for _, record := range claim.Records {
-		names = append(names, record.Name)
-	}
-	return names
-}
-
 // requestsAt returns one request for each unit of name that the claim asks for. The claim may be nil.
 func requestsAt(claim *endpoint.Claim, name string) []request {
 	if claim == nil {

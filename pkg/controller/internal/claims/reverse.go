@@ -118,12 +118,12 @@ func addUnknownReverseNames(claim *endpoint.Claim) {
 // that the object spells out itself stays as it is.
 func joinReverse(records, reverse []endpoint.ClaimedRecord) []endpoint.ClaimedRecord {
 	all := slices.Concat(records, reverse)
-	slices.SortStableFunc(all, compareRecords)
+	slices.SortStableFunc(all, endpoint.ClaimedRecord.Compare)
 	var joined []endpoint.ClaimedRecord
 	for _, set := range all {
 		last := len(joined) - 1
 		switch {
-		case !set.IsReverse() || last < 0 || compareRecords(joined[last], set) != 0:
+		case !set.IsReverse() || last < 0 || joined[last].Compare(set) != 0:
 			joined = append(joined, set)
 		case joined[last].IsReverse():
 			joined[last].TTL = min(joined[last].TTL, set.TTL)

@@ -29,7 +29,7 @@ func (s *Store) Update(update source.Update, now time.Time) (effect Effect, chan
 		return effect, false
 	}
 	kept := s.keptNames[update.Resource]
-	names := sortedSet(slices.Concat(kept, NamesOf(before), NamesOf(claim)))
+	names := sortedSet(slices.Concat(kept, before.AllNames(), claim.AllNames()))
 	names = slices.DeleteFunc(names, func(name string) bool { return !s.options.Filter.Match(name) })
 
 	s.replaceObject(update, names)

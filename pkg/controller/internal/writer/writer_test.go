@@ -102,6 +102,17 @@ func TestAWriteEndsWithTheLease(t *testing.T) {
 	})
 }
 
+func TestBatchesAreSmallWhileNothingNeedsAWrite(t *testing.T) {
+	now := time.Unix(1000, 0)
+	var size BatchSize
+	size.NothingToSend(1)
+	assert.Equal(t, MaxBatch, size.Next(now), "one name says nothing about a bulk change that follows")
+	size.NothingToSend(MaxBatch)
+	assert.Equal(t, quietBatch, size.Next(now))
+	size.Sent(1, 1)
+	assert.Equal(t, MaxBatch, size.Next(now))
+}
+
 func TestBatchesStaySmallForAWhileAfterATimeout(t *testing.T) {
 	now := time.Unix(1000, 0)
 	var size BatchSize
