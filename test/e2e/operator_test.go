@@ -299,17 +299,18 @@ func TestTheRecipeForCI(t *testing.T) {
 		return string(text)
 	}
 	// The pull request removes shop/pay, and gives shop/cart these hosts.
-	pullRequest := func(hosts string) *process {
+	pullRequest := func(base, hosts string) *process {
 		const checkout = `cd "$HOME" && mkdir apps && git init --quiet
 			echo "$CART" > apps/cart.json && echo "$PAY" > apps/pay.json && echo "$ARGS" > prod.args
-			git add apps && BASE=$(git write-tree) && rm apps/pay.json && echo "$NEW_CART" > apps/cart.json
+			git add apps && git tag fetched "$(git write-tree)" && rm apps/pay.json && echo "$NEW_CART" > apps/cart.json
 			hostmaster() { "$BINARY" "$@"; }
 			gh() { sed 's/^/comment: /' "$4"; }
 			`
-		return launchProgram(t, "bash", "-ec", checkout+string(recipe[1]), "BINARY="+binary(t),
+		return launchProgram(t, "sh", "-c", checkout+string(recipe[1]), "BINARY="+binary(t), "BASE="+base,
 			"ARGS="+strings.Join(mapped(w.flags, w.real), "\n"), "CART="+manifest("shop/cart", "cart.example.com"),
 			"PAY="+manifest("shop/pay", "pay.example.com"), "NEW_CART="+manifest("shop/cart", hosts))
 	}
-	pullRequest("cart.example.com").exits(0).says("comment: - pay.example.com 300 A 192.0.2.10")
-	pullRequest("cart.example.com hand.example.com").exits(3).says("comment: ! NotOwned")
+	pullRequest("fetched", "cart.example.com").exits(0).says("comment: - pay.example.com 300 A 192.0.2.10")
+	pullRequest("fetched", "cart.example.com hand.example.com").exits(3).says("comment: ! NotOwned")
+	pullRequest("unfetched", "cart.example.com").exits(1).says("unfetched")
 }
