@@ -25,19 +25,17 @@ type contents struct {
 	names *table
 	// setsByType counts the record sets.
 	setsByType map[string]int
-	// fallbackGroups are those in which there has been a fallback name since the last listing.
+	// fallbackGroups are those in which there has been a fallback name. It may have gone since.
 	fallbackGroups map[string]bool
 }
 
 // New returns an empty mirror. Values that start with commonPrefix, as our ownership records do,
 // are stored without it.
-func New(commonPrefix string) *Mirror { return newMirror(commonPrefix, 0) }
-
-func newMirror(commonPrefix string, size int) *Mirror {
+func New(commonPrefix string) *Mirror {
 	return &Mirror{
 		codec: codec{commonPrefix: commonPrefix},
 		contents: contents{
-			names:          newTable(size),
+			names:          newTable(),
 			setsByType:     map[string]int{},
 			fallbackGroups: map[string]bool{},
 		},
@@ -57,6 +55,12 @@ func (m *Mirror) get(name string) packed {
 
 // Has reports whether there is any set at name.
 func (m *Mirror) Has(name string) bool { return m.get(name) != "" }
+
+// holds reports whether the sets at name are just these. It may reorder them.
+func (m *Mirror) holds(name string, sets []endpoint.Record) bool {
+	stored := m.get(name)
+	return stored != "" && stored == packed(m.codec.appendPacked(make([]byte, 0, 256), sets))
+}
 
 // Find returns one set, or nil.
 func (m *Mirror) Find(key endpoint.Key) *endpoint.Record {

@@ -1,9 +1,13 @@
 package mirror
 
 import (
+	"maps"
+	"math/rand/v2"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
@@ -49,15 +53,36 @@ func TestAListingChangesNothingUntilItIsAccepted(t *testing.T) {
 	listing.Add(address("same", "192.0.2.1"))
 	listing.Add(address("edited", "192.0.2.2"))
 	listing.Add(address("new", "192.0.2.1"))
+	listed := listing.Finish()
 
-	difference := Compare(m, listing.Mirror)
+	difference := Compare(m, listed)
 	assert.ElementsMatch(t, []string{"edited", "gone", "new"}, difference.Changed)
 	assert.Equal(t, 1, difference.Vanished)
 	assert.True(t, m.Has("gone"))
 
-	before := m.Accept(listing)
+	before := m.Accept(listed)
 	assert.False(t, m.Has("gone"))
 	assert.True(t, before.Has("gone"))
+}
+
+func TestAListingIsTheSameWhateverWasKnownBefore(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	m := New("")
+	for range 500 {
+		// Few names and values, so that most listings repeat a part of the last.
+		want, listing := New(""), m.NewListing()
+		for range random.IntN(30) {
+			set := address(strconv.Itoa(random.IntN(12)), strconv.Itoa(random.IntN(2)))
+			set.SetIdentifier = []string{"", "", "", "blue"}[random.IntN(4)]
+			want.Apply(endpoint.Edit{New: &set})
+			listing.Add(set)
+		}
+		listed := listing.Finish()
+		require.Equal(t, maps.Collect(want.names.all()), maps.Collect(listed.names.all()))
+		require.Equal(t, want.Sets(), listed.Sets())
+		require.ElementsMatch(t, Compare(m, want).Changed, Compare(m, listed).Changed)
+		m.Accept(listed)
+	}
 }
 
 func TestACacheFollowsItsMirror(t *testing.T) {

@@ -20,15 +20,15 @@ type codec struct {
 	commonPrefix string
 }
 
-// pack sorts the sets, so that equal sets give equal strings.
 func (c codec) pack(sets []endpoint.Record) packed {
-	if len(sets) == 0 {
-		return ""
-	}
+	return packed(c.appendPacked(make([]byte, 0, 256), sets))
+}
+
+// appendPacked sorts the sets, so that equal sets give equal strings.
+func (c codec) appendPacked(out []byte, sets []endpoint.Record) []byte {
 	slices.SortFunc(sets, func(a, b endpoint.Record) int {
 		return cmp.Or(cmp.Compare(a.Type, b.Type), cmp.Compare(a.SetIdentifier, b.SetIdentifier))
 	})
-	out := make([]byte, 0, 256)
 	for _, set := range sets {
 		if set.Type == endpoint.RecordTypeSOA {
 			set = endpoint.Record{Type: set.Type} // Its serial would make every listing differ.
@@ -49,7 +49,7 @@ func (c codec) pack(sets []endpoint.Record) packed {
 			out = appendText(out, property.Value)
 		}
 	}
-	return packed(out)
+	return out
 }
 
 func (c codec) unpack(name string, p packed) []endpoint.Record {

@@ -3,7 +3,6 @@ package mirror
 import (
 	"hash/maphash"
 	"iter"
-	"math/bits"
 	"slices"
 	"strings"
 )
@@ -22,10 +21,11 @@ type table struct {
 // bucket has names and their packed sets in turn, as [appendEntry] writes them.
 type bucket string
 
-// newTable returns an empty table with room for size names.
-func newTable(size int) *table {
-	count := 1 << bits.Len(uint(size/maxLoad))
-	return &table{seed: maphash.MakeSeed(), buckets: make([]bucket, count)}
+func newTable() *table { return &table{seed: maphash.MakeSeed(), buckets: make([]bucket, 1)} }
+
+// clone returns a table that shares the buckets' strings with t.
+func (t *table) clone() *table {
+	return &table{seed: t.seed, buckets: slices.Clone(t.buckets), size: t.size}
 }
 
 func (t *table) bucketOf(name string) *bucket {
@@ -100,6 +100,22 @@ func (t *table) all() iter.Seq2[string, packed] {
 		for _, b := range buckets {
 			for name, sets := range b.entries {
 				if !yield(name, sets) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// notIn yields the names for which other has no sets, or different ones. That is quick for a clone.
+func (t *table) notIn(other *table) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for i, b := range t.buckets {
+			if i < len(other.buckets) && b == other.buckets[i] {
+				continue
+			}
+			for name, sets := range b.entries {
+				if other.get(name) != sets && !yield(name) {
 					return
 				}
 			}

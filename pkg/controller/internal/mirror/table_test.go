@@ -12,7 +12,7 @@ import (
 
 func TestATableBehavesLikeAMap(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	got, want := newTable(0), map[string]packed{}
+	got, want := newTable(), map[string]packed{}
 	for range 5000 {
 		name := strconv.Itoa(random.IntN(700))
 		require.Equal(t, want[name], got.get(name))
@@ -29,7 +29,7 @@ func TestATableBehavesLikeAMap(t *testing.T) {
 }
 
 func TestATableMayGrowWhileItIsRead(t *testing.T) {
-	names := newTable(0)
+	names := newTable()
 	names.put("a", "1")
 	names.put("b", "2")
 	read := map[string]packed{}

@@ -28,20 +28,21 @@ func (e *UnconfirmedError) Error() string {
 // List reads the whole zone. The mirror changes only if that succeeds.
 func (r *Reader) List(ctx context.Context) error {
 	number := r.listingsBegun.Add(1)
-	listing := r.mirror.NewListing()
+	gathering := r.mirror.NewListing()
 	var cursor string
 	err := r.calls.Do(ctx, call.List, func(ctx context.Context) (err error) {
-		cursor, err = r.zone.List(ctx, listing.Add)
+		cursor, err = r.zone.List(ctx, gathering.Add)
 		return err
 	})
 	if err != nil {
 		return fmt.Errorf("cannot read the zone: %w", err)
 	}
 
+	listing := gathering.Finish()
 	first := r.latest.Number == 0
 	var difference mirror.Difference
 	if !first {
-		difference = mirror.Compare(r.mirror, listing.Mirror)
+		difference = mirror.Compare(r.mirror, listing)
 	}
 	// A write that has conditions fails if the listing was wrong, so there any listing will do.
 	confirmed := r.info.Conditional
@@ -77,11 +78,11 @@ func lostMuch(earlier *mirror.Mirror, difference mirror.Difference) bool {
 }
 
 // agreesWithUnconfirmed reports whether a listing has lost nothing that the one before it showed.
-func (r *Reader) agreesWithUnconfirmed(listing *mirror.Listing) bool {
+func (r *Reader) agreesWithUnconfirmed(listing *mirror.Mirror) bool {
 	if r.unconfirmed == nil {
 		return false
 	}
-	for _, name := range mirror.Compare(r.unconfirmed.Mirror, listing.Mirror).Changed {
+	for _, name := range mirror.Compare(r.unconfirmed, listing).Changed {
 		for _, set := range r.unconfirmed.Records(name) {
 			if listing.Find(set.Key()) == nil {
 				return false

@@ -37,7 +37,7 @@ type Reader struct {
 	listingsBegun atomic.Uint32
 	latest        Listing
 	// unconfirmed is a listing that had lost much of the zone, and waits for another to agree.
-	unconfirmed *mirror.Listing
+	unconfirmed *mirror.Mirror
 	// doubted are the names that may not be as the mirror has them.
 	doubted map[string]bool
 	drifts  int
