@@ -131,6 +131,7 @@ var errNotSynced = errors.New("not synced yet")
 
 // dependency is a [Dependency] without its type parameters.
 type dependency struct {
+	*rules
 	id  AnyDependency
 	api apiType
 	// namespaces is empty for all.
@@ -149,7 +150,7 @@ func (d *Dependency[O, V]) compile(shared *rules) (*dependency, error) {
 	if d.Reduce == nil {
 		return nil, fmt.Errorf("the dependency on %s has no Reduce function", api)
 	}
-	c := &dependency{id: d, api: api}
+	c := &dependency{rules: shared, id: d, api: api}
 	switch {
 	case api.clusterScoped:
 	case d.Namespace != "":

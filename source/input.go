@@ -23,6 +23,7 @@ type input struct {
 // view is one use of an input: a *kind or a *dependency.
 type view interface {
 	reduce(object metav1.Object, malformed error) reduction
+	readsAnnotation(key string) bool
 }
 
 // reduction is what one view keeps of one object.
@@ -44,6 +45,11 @@ type change = informer.Change[reductions]
 func (in *input) sameCollection(other *input) bool {
 	return in.api.String() == other.api.String() && in.api.goType == other.api.goType &&
 		slices.Equal(in.namespaces, other.namespaces) && in.labelSelector == other.labelSelector
+}
+
+// readsLastApplied reports whether a view may need the annotation in which kubectl copies an object.
+func (in *input) readsLastApplied() bool {
+	return slices.ContainsFunc(in.views, func(v view) bool { return v.readsAnnotation(informer.LastAppliedKey) })
 }
 
 func (in *input) reduce(object metav1.Object, malformed error) reductions {

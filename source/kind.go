@@ -105,7 +105,7 @@ func (k Kind[O]) compile(shared *rules) (*kind, error) {
 	typed := func(object metav1.Object) *O { return any(object).(*O) }
 	c := &kind{
 		rules: shared, api: api, label: cmp.Or(k.Label, strings.ToLower(api.kind)), needs: k.Needs,
-		keptAnnotations:    slices.Concat(k.Annotations, shared.filter.annotations.keys, []string{requestedAtKey}),
+		keptAnnotations:    slices.Concat(k.Annotations, []string{requestedAtKey}),
 		ignoresAnnotations: k.IgnoresAnnotations, ignoresProperties: k.IgnoresProperties,
 		alwaysHasTTL: k.AlwaysHasTTL, alwaysHasNamespace: k.AlwaysHasNamespace,
 		read: func(r *Reading, object metav1.Object) { k.Read(r, typed(object)) },
@@ -178,6 +178,11 @@ func (k *kind) reduce(object metav1.Object, malformed error) reduction {
 	return reduction{passes: true, kept: k.trimmed(object)}
 }
 
+// readsAnnotation implements [view]. A template may read any.
+func (k *kind) readsAnnotation(key string) bool {
+	return k.templates.any() || k.rules.readsAnnotation(key) || slices.Contains(k.keptAnnotations, key)
+}
+
 // restored returns the object with a key, of which [kind.trimmed] has made kept.
 func (k *kind) restored(key string, kept any) metav1.Object {
 	if object, isWhole := kept.(metav1.Object); isWhole {
@@ -204,8 +209,7 @@ func (k *kind) trimmed(object metav1.Object) any {
 	kept.SetResourceVersion("")
 	kept.SetAnnotations(nil)
 	for key, value := range object.GetAnnotations() {
-		isOurs := slices.ContainsFunc(k.prefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
-		if isOurs || slices.Contains(k.keptAnnotations, key) {
+		if k.readsAnnotation(key) {
 			if kept.GetAnnotations() == nil {
 				kept.SetAnnotations(map[string]string{})
 			}

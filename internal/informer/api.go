@@ -35,7 +35,7 @@ type api struct {
 
 func newAPI(c Collection) *api {
 	c.Timeout = cmp.Or(max(0, c.Timeout), 30*time.Second)
-	return &api{Collection: c, codec: newCodec(c.Resource)}
+	return &api{Collection: c, codec: newCodec(c)}
 }
 
 // open sends a request. One that starts afresh tries each version, and one that continues a listing

@@ -22,16 +22,17 @@ type visitor = func(object metav1.Object, malformed error)
 // scheme, and would fail a whole page of JSON over one object.
 type codec struct {
 	Resource
-	json jsonCodec
+	skipLastApplied bool
+	json            jsonCodec
 	// enveloped decodes protobuf in its envelope, and bare decodes it without.
 	enveloped, bare runtime.Decoder
 }
 
-func newCodec(resource Resource) codec {
+func newCodec(c Collection) codec {
 	// With an empty scheme, these decoders fill whichever value they are given.
 	scheme := runtime.NewScheme()
 	return codec{
-		Resource: resource, json: newJSONCodec(resource.New),
+		Resource: c.Resource, skipLastApplied: c.SkipLastApplied, json: newJSONCodec(c.New),
 		enveloped: protobuf.NewSerializer(scheme, scheme), bare: protobuf.NewRawSerializer(scheme, scheme),
 	}
 }
@@ -46,7 +47,7 @@ func (c codec) readList(body io.Reader, visit visitor) (meta metav1.ListMeta, er
 	switch {
 	case err != nil:
 	case string(start) == protobufPrefix:
-		meta, err = readProtobufList(buffered, c.New, visit)
+		meta, err = c.readProtobufList(buffered, visit)
 	default:
 		meta, err = c.json.readList(buffered, visit)
 	}
@@ -59,19 +60,28 @@ func (c codec) readList(body io.Reader, visit visitor) (meta metav1.ListMeta, er
 	return meta, nil
 }
 
-func (c codec) decode(data []byte, into any) error {
-	object, builtIn := into.(runtime.Object)
-	if !builtIn || isJSON(data) {
+// decodeObject decodes the object of a watch event.
+func (c codec) decodeObject(data []byte, into metav1.Object) error {
+	if isJSON(data) {
 		return c.json.decode(data, into)
 	}
-	_, _, err := c.enveloped.Decode(data, nil, object)
-	return err
+	var envelope runtime.Unknown
+	if _, _, err := c.enveloped.Decode(data, nil, &envelope); err != nil {
+		return err
+	}
+	return c.unmarshalObject(envelope.Raw, into)
 }
 
 // decodeError returns the error that a watch event of the type ERROR carries.
 func (c codec) decodeError(data []byte) error {
 	var status metav1.Status
-	if err := c.decode(data, &status); err != nil {
+	var err error
+	if isJSON(data) {
+		err = c.json.decode(data, &status)
+	} else {
+		_, _, err = c.enveloped.Decode(data, nil, &status)
+	}
+	if err != nil {
 		return errNotKubernetes
 	}
 	return &apierrors.StatusError{ErrStatus: status}

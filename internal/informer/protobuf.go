@@ -21,15 +21,9 @@ const (
 	listItem        = 2
 )
 
-// protobufObject is a type of k8s.io/api.
-type protobufObject interface {
-	metav1.Object
-	Unmarshal(data []byte) error
-}
-
 // readProtobufList hands the items of a list to visit as they arrive. It only cuts the list into its
 // items, which decode themselves. Kubernetes' own decoder would hold the whole list three times over.
-func readProtobufList(body *bufio.Reader, newObject func() metav1.Object, visit visitor) (meta metav1.ListMeta, err error) {
+func (c codec) readProtobufList(body *bufio.Reader, visit visitor) (meta metav1.ListMeta, err error) {
 	if _, err := body.Discard(len(protobufPrefix)); err != nil {
 		return meta, err
 	}
@@ -43,11 +37,8 @@ func readProtobufList(body *bufio.Reader, newObject func() metav1.Object, visit 
 		case listMetadata:
 			return meta.Unmarshal(data.Bytes())
 		case listItem:
-			object, ok := newObject().(protobufObject)
-			if !ok {
-				return errNotKubernetes
-			}
-			if err := object.Unmarshal(data.Bytes()); err != nil {
+			object := c.New()
+			if err := c.unmarshalObject(data.Bytes(), object); err != nil {
 				return err
 			}
 			visit(object, nil)

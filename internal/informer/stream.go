@@ -96,7 +96,7 @@ func (s *stream[V]) receive(ctx context.Context) error {
 			return codec.decodeError(event.Object.Raw)
 		}
 		object := codec.New()
-		malformed := codec.decode(event.Object.Raw, object)
+		malformed := codec.decodeObject(event.Object.Raw, object)
 		if object.GetResourceVersion() == "" {
 			return errNotKubernetes
 		}

@@ -28,20 +28,38 @@ func (r *Report) Message() string {
 	return r.Name + ": " + text
 }
 
-func logReport(log logrus.FieldLogger, report *Report) {
-	// The fields go straight into a new entry, which saves a copy of them for each name.
+// reportLog writes one line for each report. It belongs to one goroutine.
+type reportLog struct {
+	// entry is filled again for each line, which saves a map for each name.
+	entry *logrus.Entry
+	// shared are the fields that the logger came with.
+	shared logrus.Fields
+}
+
+func newReportLog(log logrus.FieldLogger) *reportLog {
 	entry := log.WithFields(nil)
-	add := func(key, value string) {
-		if value != "" {
-			entry.Data[key] = value
-		}
+	return &reportLog{entry: entry, shared: maps.Clone(entry.Data)}
+}
+
+func (l *reportLog) write(report *Report) {
+	level, message := headline(report)
+	if !l.entry.Logger.IsLevelEnabled(level) {
+		return
 	}
-	add("name", report.Name)
-	add("zone", report.Zone)
-	add("resource", report.Resource)
-	add("reason", string(report.Problem.Reason))
-	add("change", describe(&report.Change, withOldValues))
-	entry.Log(headline(report))
+	clear(l.entry.Data)
+	maps.Copy(l.entry.Data, l.shared)
+	l.add("name", report.Name)
+	l.add("zone", report.Zone)
+	l.add("resource", report.Resource)
+	l.add("reason", string(report.Problem.Reason))
+	l.add("change", describe(&report.Change, withOldValues))
+	l.entry.Log(level, message)
+}
+
+func (l *reportLog) add(key, value string) {
+	if value != "" {
+		l.entry.Data[key] = value
+	}
 }
 
 func headline(report *Report) (logrus.Level, string) {

@@ -22,6 +22,7 @@ const reportBacklog = writer.MaxBatch
 type reporter struct {
 	options Options
 	claims  *claims.Store
+	log     *reportLog
 	standby atomic.Bool
 	// toldShared keeps the warning about a shared owner ID to one line.
 	toldShared sync.Once
@@ -36,7 +37,7 @@ type reporter struct {
 }
 
 func newReporter(options Options, store *claims.Store) *reporter {
-	r := &reporter{options: options, claims: store}
+	r := &reporter{options: options, claims: store, log: newReportLog(options.Log)}
 	r.changed = sync.NewCond(&r.mu)
 	r.standby.Store(options.Lease != nil)
 	return r
@@ -79,7 +80,7 @@ func (r *reporter) deliver(report *Report) {
 	r.deliveringSince.Store(new(time.Now()))
 	defer r.deliveringSince.Store(nil)
 	r.identify(report)
-	logReport(r.options.Log, report)
+	r.log.write(report)
 	if r.options.OnReport != nil {
 		r.options.OnReport(*report)
 	}

@@ -17,7 +17,7 @@ import (
 func (z *zone) Normalize(ctx context.Context, wanted []endpoint.Record) ([]endpoint.Record, error) {
 	search := &culpritSearch{zone: z}
 	// fresh are the sets that have not failed, and due are those whose time for another try has come.
-	fresh := make([]endpoint.Record, 0, len(wanted))
+	fresh := wanted[:0]
 	var due []endpoint.Record
 	for _, set := range wanted {
 		z.noteQuotes(&set)
@@ -32,6 +32,7 @@ func (z *zone) Normalize(ctx context.Context, wanted []endpoint.Record) ([]endpo
 		}
 	}
 	z.forgetFailures(fresh, slices.Concat(due, search.adjusted))
+	search.adjusted = slices.Grow(search.adjusted, len(fresh)+len(due))
 	// Known culprits come last, so that they cannot use up the requests that other names need.
 	for _, sets := range [][]endpoint.Record{fresh, due} {
 		if err := search.run(ctx, sets); err != nil {
@@ -41,8 +42,8 @@ func (z *zone) Normalize(ctx context.Context, wanted []endpoint.Record) ([]endpo
 	return search.adjusted, nil
 }
 
-// adjustSets returns the sets as the plugin would store them.
-func (z *zone) adjustSets(ctx context.Context, wanted []endpoint.Record) ([]endpoint.Record, error) {
+// appendAdjusted appends the wanted sets as the plugin would store them.
+func (z *zone) appendAdjusted(ctx context.Context, adjusted, wanted []endpoint.Record) ([]endpoint.Record, error) {
 	asked := make([]*endpoint.Endpoint, len(wanted))
 	for i := range wanted {
 		asked[i] = toEndpoint(&wanted[i])
@@ -50,7 +51,6 @@ func (z *zone) adjustSets(ctx context.Context, wanted []endpoint.Record) ([]endp
 			asked[i].Targets = z.newValues(endpoint.Edit{New: &wanted[i]})
 		}
 	}
-	adjusted := make([]endpoint.Record, 0, len(wanted))
 	err := z.adjust(ctx, asked, func(question, answer *endpoint.Endpoint) {
 		set := toRecord(answer)
 		set.SetIdentifier = question.SetIdentifier
@@ -75,10 +75,13 @@ func isForeign(property endpoint.ProviderSpecificProperty) bool {
 
 // adjust calls visit with each endpoint that the plugin returns, and one that it was asked about at
 // that name. A plugin may drop set identifiers, so each request has only one for any name.
+// visit must copy an answer to keep it.
 func (z *zone) adjust(ctx context.Context, asked []*endpoint.Endpoint, visit func(question, answer *endpoint.Endpoint)) error {
 	for len(asked) > 0 {
-		var now, later []*endpoint.Endpoint
-		questions := map[string]*endpoint.Endpoint{}
+		size := min(len(asked), maxEdits)
+		now := make([]*endpoint.Endpoint, 0, size)
+		var later []*endpoint.Endpoint
+		questions := make(map[string]*endpoint.Endpoint, size)
 		for _, e := range asked {
 			first, seen := questions[e.DNSName]
 			if seen && first.SetIdentifier != e.SetIdentifier || !seen && len(now) >= maxEdits {
@@ -90,7 +93,7 @@ func (z *zone) adjust(ctx context.Context, asked []*endpoint.Endpoint, visit fun
 		}
 		err := z.endpoints(ctx, jsonapi.Call{Method: http.MethodPost, Path: pathAdjust, Body: now}, func(answer *endpoint.Endpoint) {
 			if question := questions[endpoint.FoldName(answer.DNSName)]; question != nil {
-				visit(question, new(*answer))
+				visit(question, answer)
 			}
 		})
 		if err != nil {

@@ -32,7 +32,7 @@ type omission struct {
 }
 
 // recent reports whether it is too soon to send the set again. It is false for the zero value.
-func (o omission) recent() bool { return time.Since(o.at) < retryRefusedAfter }
+func (o omission) recent() bool { return o.err != nil && time.Since(o.at) < retryRefusedAfter }
 
 // confirm checks that new ownership records were stored. A plugin silently skips a name outside its
 // zones, as the usual ownership name of an apex is, and the record that follows would have no

@@ -74,10 +74,10 @@ func (s *culpritSearch) run(ctx context.Context, sets []endpoint.Record) error {
 		s.passThrough(sets, false)
 		return nil
 	}
-	adjusted, err := s.zone.adjustSets(ctx, sets)
+	adjusted, err := s.zone.appendAdjusted(ctx, s.adjusted, sets)
 	if err == nil {
 		s.zone.forgetCulprits(sets)
-		s.adjusted = append(s.adjusted, adjusted...)
+		s.adjusted = adjusted
 		return nil
 	}
 	s.failures++

@@ -131,7 +131,8 @@ func (m *Mirror) Names() iter.Seq[string] {
 // Apply takes in an edit that the provider has confirmed.
 func (m *Mirror) Apply(edit endpoint.Edit) {
 	key := edit.Key()
-	sets := without(m.Records(key.Name), key)
+	sets := make([]endpoint.Record, 0, 4) // Few names have more, so this stays on the stack.
+	sets = append(sets, without(m.Records(key.Name), key)...)
 	if edit.New != nil {
 		sets = append(sets, *edit.New)
 	}

@@ -24,7 +24,9 @@ type syncer struct {
 	settler    *settler
 	// inHand are the items of the attempt in progress.
 	inHand []*item
-	rests  rests
+	// room is the memory of the last batch's items. It is kept for the next while batches are full.
+	room  []item
+	rests rests
 	// answered counts the writes that the zone has taken, or has failed for a reason that is not the whole zone's.
 	answered int
 }
@@ -43,7 +45,9 @@ func newSyncer(z *Zone) *syncer {
 // syncFresh works on one batch from the queue. An error is the zone's, and not any one name's.
 func (s *syncer) syncFresh(ctx context.Context) error {
 	z := s.zone
-	items := s.admit(z.queue.Take(s.batchSize.Next(time.Now())))
+	size := s.batchSize.Next(time.Now())
+	entries := z.queue.Take(size)
+	items := s.admit(entries)
 	err := s.try(ctx, items, nil)
 
 	var unfinished []queue.Entry
@@ -61,14 +65,21 @@ func (s *syncer) syncFresh(ctx context.Context) error {
 	}
 	z.queue.PutBack(unfinished)
 	s.afterSettling(items)
+	clear(s.room)
+	if len(entries) < size {
+		s.room = nil
+	}
 	return err
 }
 
 // admit returns the items of the entries that are to be planned now, and deals with the others.
 func (s *syncer) admit(entries []queue.Entry) []*item {
 	z := s.zone
+	if len(s.room) < len(entries) {
+		s.room = make([]item, len(entries))
+	}
 	items := make([]*item, 0, len(entries))
-	for _, entry := range entries {
+	for i, entry := range entries {
 		if until, held := s.rests.hold(entry.Name, time.Now()); held {
 			z.queue.Delay(entry, until)
 			continue
@@ -77,7 +88,8 @@ func (s *syncer) admit(entries []queue.Entry) []*item {
 		case z.awaitsParent(entry.Name):
 			z.queue.Done(entry.Name)
 		case z.retries.Admit(entry):
-			items = append(items, &item{Entry: entry})
+			s.room[i].Entry = entry
+			items = append(items, &s.room[i])
 		case entry.ClaimChanged && entry.Unwitnessed:
 			// It stays in the queue, so that the guard does not count without it.
 			z.queue.Delay(entry, time.Now().Add(readmitAfter))
