@@ -17,8 +17,6 @@ type Claim struct {
 	Object *ObjectType
 	// UID is the object's Kubernetes UID, which Events need. A manifest has none.
 	UID string
-	// Generation is the object's metadata.generation, if it has a status that says which one is in DNS.
-	Generation int64
 	// Created is the object's creation time in Unix seconds. The older claim wins a free name.
 	Created int64
 	// Class is the Ingress class. Claims of one kind, namespace and class pool their addresses.
@@ -37,13 +35,6 @@ type Claim struct {
 	// claim's own SetIdentifier.
 	Records []ClaimedRecord
 
-	// UnknownNames are patterns for the further names that the object may have had from something that
-	// is now missing or closed to it, as a route has from its Gateway. Those that it did have count as
-	// having lost their address. A pattern is a name, a wildcard for all names below it, or "*" for any.
-	UnknownNames []string
-	// WhyNoAddress says why some of its names have no targets, and what to do about it. It may be empty.
-	WhyNoAddress string
-
 	// ExplicitTargets is set if someone chose the targets, as with the target annotation. Addresses
 	// that other objects have from their status neither join nor displace such targets.
 	ExplicitTargets bool
@@ -55,17 +46,19 @@ type Claim struct {
 	Unreadable bool
 	// Acknowledged is what the object's status says about its Generation.
 	Acknowledged Acknowledgement
+	// Generation is the object's metadata.generation, if it has a status that says which one is in DNS.
+	Generation uint32
 
 	// Problem says why the object cannot be understood, and what to do about it. Such an object
 	// keeps the records that it has. Its claim has no Targets, and Names holds what it may have meant.
 	Problem string
-	// Unclear are the names, sorted, at which a part of the object is too wrong to tell which record
-	// set it means. The object keeps the records that it has there. See also [AnyName].
-	Unclear []string
 	// Warnings are the parts that were left out while the rest stands.
 	Warnings []Warning
 	// RequestedAt changes when someone asks for the object's zones to be checked at once.
 	RequestedAt string
+
+	// gaps is a pointer, and Generation has 32 bits, so that a claim takes no more than 256 bytes.
+	gaps *Gaps
 }
 
 // Acknowledgement is how much of "this generation is in DNS" the status of an object says.
@@ -80,16 +73,10 @@ const (
 	AcknowledgedReady
 )
 
-// Entries of [Claim.Unclear] that stand for many names. The second can be in UnknownNames too.
-const (
-	AnyName        = ""
-	AnyReverseName = "*.arpa"
-)
-
 // MayMean reports whether c, for being broken, may mean record sets at name that it does not list.
 func (c *Claim) MayMean(name string) bool {
 	has := func(entry string) bool {
-		_, found := slices.BinarySearch(c.Unclear, entry)
+		_, found := slices.BinarySearch(c.Gaps().Unclear, entry)
 		return found
 	}
 	return c.Problem != "" || has(name) || has(AnyName) || has(AnyReverseName) && InDomain(name, "arpa")
@@ -160,9 +147,9 @@ func (c *Claim) AllNames() []string {
 	return names
 }
 
-// MayWant reports whether one of the claim's UnknownNames stands for name. The claim may be nil.
+// MayWant reports whether one of the claim's [Gaps.UnknownNames] stands for name. The claim may be nil.
 func (c *Claim) MayWant(name string) bool {
-	return c != nil && slices.ContainsFunc(c.UnknownNames, func(pattern string) bool {
+	return c != nil && slices.ContainsFunc(c.Gaps().UnknownNames, func(pattern string) bool {
 		suffix, isWildcard := strings.CutPrefix(pattern, "*")
 		return name == pattern || isWildcard && strings.HasSuffix(name, suffix)
 	})
@@ -191,9 +178,8 @@ func (c *Claim) Clone() *Claim {
 	out.Names = slices.Clone(c.Names)
 	out.Targets = slices.Clone(c.Targets)
 	out.Properties = slices.Clone(c.Properties)
-	out.Unclear = slices.Clone(c.Unclear)
 	out.Warnings = slices.Clone(c.Warnings)
-	out.UnknownNames = slices.Clone(c.UnknownNames)
+	out.SetGaps(c.Gaps().clone())
 	out.Records = slices.Clone(c.Records)
 	for i, record := range c.Records {
 		out.Records[i].Values = slices.Clone(record.Values)
@@ -213,9 +199,8 @@ func (c *Claim) Equal(other *Claim) bool {
 	sameRecords := slices.Equal(c.Names, other.Names) && slices.Equal(c.Targets, other.Targets) &&
 		slices.EqualFunc(c.Records, other.Records, ClaimedRecord.Equal)
 	sameProblems := c.Problem == other.Problem && c.Unreadable == other.Unreadable &&
-		slices.Equal(c.Unclear, other.Unclear) && slices.Equal(c.Warnings, other.Warnings)
-	sameLosses := c.WhyNoAddress == other.WhyNoAddress && slices.Equal(c.UnknownNames, other.UnknownNames)
-	return sameObject && sameSettings && sameRecords && sameProblems && sameLosses && c.RequestedAt == other.RequestedAt
+		slices.Equal(c.Warnings, other.Warnings) && c.Gaps().equal(other.Gaps())
+	return sameObject && sameSettings && sameRecords && sameProblems && c.RequestedAt == other.RequestedAt
 }
 
 // Endpoints returns one Endpoint for each name and record type that c asks for.

@@ -21,20 +21,21 @@ func (r *Reading) build() *endpoint.Claim {
 		}
 		claim.Names = sortedSet(names)
 		claim.Records = nil
-		claim.UnknownNames = nil
+		claim.SetGaps(endpoint.Gaps{Unclear: r.gaps.Unclear})
 		return claim
 	}
 	r.layOut(r.layOutPlain(groups))
 	claim.Properties = r.propertiesFor(claim.Targets)
 	slices.SortStableFunc(claim.Records, endpoint.ClaimedRecord.Compare)
 
-	claim.UnknownNames = sortedSet(claim.UnknownNames)
-	claim.WhyNoAddress = r.whyNoAddress()
+	r.gaps.UnknownNames = sortedSet(r.gaps.UnknownNames)
+	r.gaps.WhyNoAddress = r.whyNoAddress()
+	claim.SetGaps(r.gaps)
 	if len(r.groups) == 0 {
 		preferShorthand(claim)
 	}
 
-	asksForNothing := len(claim.Names) == 0 && len(claim.Records) == 0 && len(claim.UnknownNames) == 0 && claim.Generation == 0
+	asksForNothing := len(claim.Names) == 0 && len(claim.Records) == 0 && len(r.gaps.UnknownNames) == 0 && claim.Generation == 0
 	gaveUp := slices.ContainsFunc(r.groups, func(g group) bool { return g.givenUp })
 	if r.trace.Dropped != "" || asksForNothing && (gaveUp || len(claim.Warnings) == 0) {
 		return nil
@@ -45,7 +46,7 @@ func (r *Reading) build() *endpoint.Claim {
 // preferShorthand moves a lone set of plain addresses into Names and Targets. Most DNSEndpoints have
 // just that, and the controller keeps a second copy of the claim for each set in Records.
 func preferShorthand(claim *endpoint.Claim) {
-	if len(claim.Records) != 1 || len(claim.Unclear)+len(claim.UnknownNames)+len(claim.Properties) > 0 {
+	if len(claim.Records) != 1 || claim.Gaps().HideNames() || len(claim.Properties) > 0 {
 		return
 	}
 	set := claim.Records[0]

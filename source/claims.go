@@ -98,7 +98,10 @@ func givesUp(before, now *endpoint.Claim) bool {
 		return true
 	case now.Problem != "":
 		return false
-	case before.Problem != "" || len(before.Unclear) > 0 || len(before.UnknownNames) > 0 && !slices.Equal(before.UnknownNames, now.UnknownNames):
+	}
+	gaps := before.Gaps()
+	unknownChanged := len(gaps.UnknownNames) > 0 && !slices.Equal(gaps.UnknownNames, now.Gaps().UnknownNames)
+	if before.Problem != "" || len(gaps.Unclear) > 0 || unknownChanged {
 		return true // The records that it kept are not all in its claim.
 	}
 	wanted := unitsOf(now)

@@ -56,7 +56,9 @@ func mergeClaims(first, second *endpoint.Claim) *endpoint.Claim {
 		merged.Records = append(merged.Records, record)
 	}
 	slices.SortStableFunc(merged.Records, endpoint.ClaimedRecord.Compare)
-	merged.UnknownNames = sortedSet(append(merged.UnknownNames, second.UnknownNames...))
+	gaps := merged.Gaps()
+	gaps.UnknownNames = sortedSet(append(gaps.UnknownNames, second.Gaps().UnknownNames...))
+	merged.SetGaps(gaps)
 	merged.Warnings = withoutRepeats(append(merged.Warnings, second.Warnings...))
 	return merged
 }

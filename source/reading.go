@@ -28,6 +28,7 @@ type Reading struct {
 	waiting bool
 
 	claim    *endpoint.Claim
+	gaps     endpoint.Gaps
 	trace    Trace
 	excluded []string
 	groups   []group

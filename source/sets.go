@@ -63,14 +63,14 @@ func (r *Reading) Properties(written endpoint.ProviderSpecific) endpoint.Provide
 // HasStatus says that the object is to be told which of its generations is in DNS. It then has a
 // claim even if it asks for nothing. Shown is what its status says already.
 func (r *Reading) HasStatus(shown endpoint.Acknowledgement) {
-	r.claim.Generation = r.object.GetGeneration()
+	r.claim.Generation = uint32(r.object.GetGeneration())
 	r.claim.Acknowledged = shown
 }
 
 // Unclear says that a part of the object is too wrong to tell which record set it means, so that
 // the object keeps what it has at name. The name is canonical, or [endpoint.AnyName].
 func (r *Reading) Unclear(name string) {
-	if i, found := slices.BinarySearch(r.claim.Unclear, name); !found {
-		r.claim.Unclear = slices.Insert(r.claim.Unclear, i, name)
+	if i, found := slices.BinarySearch(r.gaps.Unclear, name); !found {
+		r.gaps.Unclear = slices.Insert(r.gaps.Unclear, i, name)
 	}
 }

@@ -166,8 +166,8 @@ func objectVerdicts(trace source.Trace, names []string) []verdict {
 	case len(names) > 0:
 	case trace.Claim != nil && trace.Claim.Problem != "":
 		add(state(controller.ReasonInvalid), trace.Claim.Problem)
-	case trace.Claim != nil && trace.Claim.WhyNoAddress != "":
-		add(state(plan.ReasonNoAddress), "it has no address; "+trace.Claim.WhyNoAddress)
+	case trace.Claim != nil && trace.Claim.Gaps().WhyNoAddress != "":
+		add(state(plan.ReasonNoAddress), "it has no address; "+trace.Claim.Gaps().WhyNoAddress)
 	case len(trace.Hosts) == 0 && trace.Dropped == "":
 		add(stateUnclaimed, "it has no names; give it a host, or the hostname annotation")
 	default:

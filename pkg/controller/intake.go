@@ -106,10 +106,10 @@ func problemsOf(claim *endpoint.Claim) []problems.Problem {
 	if claim.Problem != "" {
 		add("", ReasonInvalid, claim.Problem)
 	}
-	if claim.WhyNoAddress != "" && len(claim.Names)+len(claim.Records) == 0 {
+	if claim.Gaps().WhyNoAddress != "" && len(claim.Names)+len(claim.Records) == 0 {
 		// A missing address is usually reported when a name is planned, but this claim has no names.
 		found = problems.At("", plan.Problem{
-			Reason: plan.ReasonNoAddress, Resource: claim.Resource, Message: "it has no address; " + claim.WhyNoAddress, Expected: true,
+			Reason: plan.ReasonNoAddress, Resource: claim.Resource, Message: "it has no address; " + claim.Gaps().WhyNoAddress, Expected: true,
 		})
 	}
 	for _, record := range claim.Records {

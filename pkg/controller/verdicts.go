@@ -197,7 +197,7 @@ func (v *verdicts) judge(layout *zone.Layout, resource string, claim *endpoint.C
 		return verdict, true // All its names are for a controller with another domain filter.
 	}
 	verdict.UID = claim.UID
-	verdict.Generation = claim.Generation
+	verdict.Generation = int64(claim.Generation)
 
 	found := problemsOf(claim)
 	for _, name := range slices.Concat(names, awaitedNames) {

@@ -17,7 +17,7 @@ import (
 )
 
 // entries returns the claim of crd/shop/extra on sets such as "www A 192.0.2.1". The value "?" is a bad one.
-func entries(generation int64, sets ...string) *endpoint.Claim {
+func entries(generation uint32, sets ...string) *endpoint.Claim {
 	c := &endpoint.Claim{Resource: "crd/shop/extra", Generation: generation}
 	for _, set := range sets {
 		fields := strings.SplitN(set, " ", 3)
@@ -220,7 +220,7 @@ func TestUnclearEntryKeepsItsRecords(t *testing.T) {
 			r.run()
 			r.apply(entries(1, "a A 192.0.2.1", "a AAAA 2001:db8::1", "b A 192.0.2.2"))
 			slip := entries(2, "a A 192.0.2.1", "a UNKNOWN ?")
-			slip.Unclear = []string{test.unclear}
+			slip.SetGaps(endpoint.Gaps{Unclear: []string{test.unclear}})
 			r.apply(slip)
 			r.wait(2 * time.Hour)
 			r.want(test.want...)

@@ -15,7 +15,7 @@ func newToldVerdicts() toldVerdicts {
 
 func (t toldVerdicts) last(resource string) (verdict Verdict, wasTold bool) {
 	if claim := t.published[resource]; claim != nil {
-		return Verdict{Resource: resource, UID: claim.UID, Generation: claim.Generation}, true
+		return Verdict{Resource: resource, UID: claim.UID, Generation: int64(claim.Generation)}, true
 	}
 	verdict, wasTold = t.failing[resource]
 	return verdict, wasTold

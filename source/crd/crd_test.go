@@ -111,7 +111,7 @@ func TestEntries(t *testing.T) {
 			claim := read(t, test.opts, test.entries...)
 			assert.Equal(t, test.want, lines(claim))
 			assert.Empty(t, claim.Warnings)
-			assert.Empty(t, claim.Unclear)
+			assert.Empty(t, claim.Gaps().Unclear)
 		})
 	}
 }
@@ -138,7 +138,7 @@ func TestBadEntryAffectsNoOther(t *testing.T) {
 			assert.True(t, record.Problem == "" || record.Values == nil, entry)
 		}
 		assert.Contains(t, fmt.Sprint(said), want.says, entry)
-		assert.Equal(t, want.unclear, fmt.Sprintf("%q", claim.Unclear), entry)
+		assert.Equal(t, want.unclear, fmt.Sprintf("%q", claim.Gaps().Unclear), entry)
 		assert.Contains(t, lines(claim), "good.test A 192.0.2.1", entry)
 		assert.Empty(t, claim.Problem, entry)
 	}

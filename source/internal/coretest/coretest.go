@@ -105,7 +105,7 @@ func Lines(claim *endpoint.Claim) []string {
 		}
 		lines = append(lines, record.String())
 	}
-	lost := slices.Clone(claim.UnknownNames)
+	lost := slices.Clone(claim.Gaps().UnknownNames)
 	if len(claim.Targets) == 0 {
 		lost = append(lost, claim.Names...)
 	}
@@ -115,7 +115,7 @@ func Lines(claim *endpoint.Claim) []string {
 		}
 	}
 	for _, name := range lost {
-		lines = append(lines, fmt.Sprintf("%s waits (%s)", name, claim.WhyNoAddress))
+		lines = append(lines, fmt.Sprintf("%s waits (%s)", name, claim.Gaps().WhyNoAddress))
 	}
 	for _, warning := range claim.Warnings {
 		field, _, _ := strings.Cut(warning.Message, ":")

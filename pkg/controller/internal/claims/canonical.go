@@ -28,7 +28,9 @@ func Canonical(update source.Update) source.Update {
 	canonicalNames(claim)
 	canonicalTargets(claim)
 	canonicalRecords(claim)
-	claim.Unclear = sortedSet(claim.Unclear)
+	gaps := claim.Gaps()
+	gaps.Unclear = sortedSet(gaps.Unclear)
+	claim.SetGaps(gaps)
 	// The source may keep its claim too, so using that one where it will do saves memory.
 	if !claim.Equal(update.Claim) {
 		update.Claim = claim
@@ -38,7 +40,7 @@ func Canonical(update source.Update) source.Update {
 
 // hasOnlyCanonicalHosts recognises the usual claim, which needs no copy to be put in order.
 func hasOnlyCanonicalHosts(claim *endpoint.Claim) bool {
-	simple := claim.Problem == "" && len(claim.Records)+len(claim.Unclear) == 0 && len(claim.Properties) <= 1
+	simple := claim.Problem == "" && len(claim.Records)+len(claim.Gaps().Unclear) == 0 && len(claim.Properties) <= 1
 	return simple && isCanonicalSet(claim.Names, endpoint.ParseName) && isCanonicalSet(claim.Targets, endpoint.ParseTarget)
 }
 

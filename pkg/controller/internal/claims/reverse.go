@@ -31,7 +31,7 @@ func (r ReverseRules) Apply(claim *endpoint.Claim) *endpoint.Claim {
 			keepUnknown(out, set)
 		}
 	}
-	if len(claim.UnknownNames) > 0 && r.wants(endpoint.ClaimedRecord{Properties: claim.Properties}) {
+	if len(claim.Gaps().UnknownNames) > 0 && r.wants(endpoint.ClaimedRecord{Properties: claim.Properties}) {
 		addUnknownReverseNames(out)
 	}
 	if r.Managed {
@@ -104,14 +104,18 @@ func keepUnknown(claim *endpoint.Claim, set endpoint.ClaimedRecord) {
 	switch {
 	case len(set.Values) > 0:
 	case set.Problem != "" && (holdsAddresses || claim.MayMean(set.Name)):
-		claim.Unclear = sortedSet(append(claim.Unclear, endpoint.AnyReverseName))
+		gaps := claim.Gaps()
+		gaps.Unclear = sortedSet(append(gaps.Unclear, endpoint.AnyReverseName))
+		claim.SetGaps(gaps)
 	case holdsAddresses && !claim.NoGrace:
 		addUnknownReverseNames(claim)
 	}
 }
 
 func addUnknownReverseNames(claim *endpoint.Claim) {
-	claim.UnknownNames = sortedSet(append(claim.UnknownNames, endpoint.AnyReverseName))
+	gaps := claim.Gaps()
+	gaps.UnknownNames = sortedSet(append(gaps.UnknownNames, endpoint.AnyReverseName))
+	claim.SetGaps(gaps)
 }
 
 // joinReverse adds the reverse sets to records, as one for each name, with the lowest TTL. A PTR set

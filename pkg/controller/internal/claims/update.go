@@ -66,7 +66,7 @@ func (s *Store) replaceObject(update source.Update, names []string) {
 
 // isIncomplete reports whether an object may want more names than its claim, which may be nil, gives.
 func isIncomplete(claim *endpoint.Claim) bool {
-	return claim != nil && (claim.Problem != "" || len(claim.Unclear) > 0 || len(claim.UnknownNames) > 0)
+	return claim != nil && (claim.Problem != "" || claim.Gaps().HideNames())
 }
 
 // updateName moves the object's claimants at one name on, and adds those that are new.

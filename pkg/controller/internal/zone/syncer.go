@@ -24,7 +24,7 @@ type syncer struct {
 	settler    *settler
 	// inHand are the items of the attempt in progress.
 	inHand []*item
-	// room is the memory of the last batch's items. It is kept for the next while batches are full.
+	// room is the memory of the last batch's items. It serves the next batch too, while names are in line.
 	room  []item
 	rests rests
 	// answered counts the writes that the zone has taken, or has failed for a reason that is not the whole zone's.
@@ -45,9 +45,7 @@ func newSyncer(z *Zone) *syncer {
 // syncFresh works on one batch from the queue. An error is the zone's, and not any one name's.
 func (s *syncer) syncFresh(ctx context.Context) error {
 	z := s.zone
-	size := s.batchSize.Next(time.Now())
-	entries := z.queue.Take(size)
-	items := s.admit(entries)
+	items := s.admit(z.queue.Take(s.batchSize.Next(time.Now())))
 	err := s.try(ctx, items, nil)
 
 	var unfinished []queue.Entry
@@ -66,7 +64,7 @@ func (s *syncer) syncFresh(ctx context.Context) error {
 	z.queue.PutBack(unfinished)
 	s.afterSettling(items)
 	clear(s.room)
-	if len(entries) < size {
+	if z.queue.Counts().InLine == 0 {
 		s.room = nil
 	}
 	return err
@@ -75,7 +73,7 @@ func (s *syncer) syncFresh(ctx context.Context) error {
 // admit returns the items of the entries that are to be planned now, and deals with the others.
 func (s *syncer) admit(entries []queue.Entry) []*item {
 	z := s.zone
-	if len(s.room) < len(entries) {
+	if len(s.room) != len(entries) {
 		s.room = make([]item, len(entries))
 	}
 	items := make([]*item, 0, len(entries))
