@@ -79,7 +79,7 @@ func (c *cluster) follow(ctx context.Context, in *input, to *engine) {
 	for i, scope := range scopes {
 		scope.LabelSelector = in.labelSelector
 		objects := informer.New(informer.Config[reductions]{
-			Collection: scope, Reduce: in.reduce, Equal: reductions.equal,
+			Collection: scope, Reduce: in.reduce, Equal: reductions.equal, Text: reductions.resource,
 			OnChange: func(c change) { to.postChange(in, c) },
 			OnStatus: func(status informer.Status) {
 				mu.Lock()

@@ -183,6 +183,7 @@ func (e *engine) readDependents() {
 		if r.waiting {
 			continue
 		}
+		e.inputOf[d.kind].shareTargets(claim)
 		e.countReading(d, r.trace.Dropped != "")
 		if e.tell(d.kind, d.told, claim, d.cause == witnessedCause) {
 			d.told = claim

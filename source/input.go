@@ -4,11 +4,13 @@ import (
 	"context"
 	"reflect"
 	"slices"
+	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/internal/informer"
+	"github.com/hostmaster-dns/hostmaster/source/internal/share"
 )
 
 // input is a collection of objects that is read once, however many kinds and dependencies use it.
@@ -18,6 +20,7 @@ type input struct {
 	namespaces    []string
 	labelSelector string
 	views         []view
+	targetLists   *share.Pool[endpoint.Targets]
 }
 
 // view is one use of an input: a *kind or a *dependency.
@@ -56,8 +59,16 @@ func (in *input) reduce(object metav1.Object, malformed error) reductions {
 	reduced := make(reductions, len(in.views))
 	for i, v := range in.views {
 		reduced[i] = v.reduce(object, malformed)
+		in.shareTargets(reduced[i].claim)
 	}
 	return reduced
+}
+
+// shareTargets saves memory on a new claim, which may be nil. Most objects point at the same few load balancers.
+func (in *input) shareTargets(claim *endpoint.Claim) {
+	if claim != nil && len(claim.Targets) > 0 {
+		claim.Targets = in.targetLists.Get(strings.Join(claim.Targets, " "), claim.Targets)
+	}
 }
 
 func (r reductions) at(view int) reduction {
@@ -65,6 +76,14 @@ func (r reductions) at(view int) reduction {
 		return reduction{}
 	}
 	return r[view]
+}
+
+// resource returns that of the first view's claim, or "".
+func (r reductions) resource() string {
+	if claim := r.at(0).claim; claim != nil {
+		return claim.Resource
+	}
+	return ""
 }
 
 func (r reductions) equal(other reductions) bool { return slices.EqualFunc(r, other, reduction.equal) }

@@ -6,7 +6,9 @@ import (
 
 	"github.com/sirupsen/logrus"
 
+	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/internal/option"
+	"github.com/hostmaster-dns/hostmaster/source/internal/share"
 )
 
 // Objects is the [KindWatcher] of the objects in a cluster, in informers or in files. It holds no
@@ -78,6 +80,7 @@ func (o *Objects) addView(v view, wanted *input) {
 	if i := slices.IndexFunc(o.inputs, wanted.sameCollection); i >= 0 {
 		wanted = o.inputs[i]
 	} else {
+		wanted.targetLists = share.NewPool[endpoint.Targets]()
 		o.inputs = append(o.inputs, wanted)
 	}
 	wanted.views = append(wanted.views, v)

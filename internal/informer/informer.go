@@ -7,6 +7,7 @@ package informer
 import (
 	"cmp"
 	"context"
+	"strings"
 	"sync"
 	"time"
 
@@ -24,6 +25,9 @@ type Config[V any] struct {
 	Reduce func(object metav1.Object, malformed error) V
 	// Equal may be nil. If it is set, a change that leaves the value equal is not told.
 	Equal func(a, b V) bool
+	// Text may be nil. It returns a string that a value holds anyway. If that ends with the object's key,
+	// the key takes no memory of its own.
+	Text func(V) string
 
 	// OnChange and OnStatus may be nil. Calls of the two come one at a time.
 	OnChange func(Change[V])
@@ -119,6 +123,11 @@ func (i *Informer[V]) reduce(object metav1.Object, malformed error, from *origin
 	old, found := i.Get(reduced.key)
 	if found && i.equal(old, reduced.value) {
 		reduced.value = old
+	}
+	if i.config.Text != nil {
+		if text := i.config.Text(reduced.value); strings.HasSuffix(text, reduced.key) {
+			reduced.key = text[len(text)-len(reduced.key):]
+		}
 	}
 	return reduced
 }

@@ -5,17 +5,16 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/utils/lru"
 	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 
 	"github.com/hostmaster-dns/hostmaster/source"
+	"github.com/hostmaster-dns/hostmaster/source/internal/share"
 )
 
 // packer keeps of a route only what is read, since every route stays in memory.
 type packer[O any] struct {
-	parts func(*O) route
-	// recent holds the latest values of [common], by their text.
-	recent *lru.Cache
+	parts   func(*O) route
+	commons *share.Pool[*common[O]]
 }
 
 // packed is what is particular to one route.
@@ -43,8 +42,7 @@ type answer struct {
 }
 
 func newPacker[O any](parts func(*O) route) *packer[O] {
-	const remembered = 256
-	return &packer[O]{parts: parts, recent: lru.New(remembered)}
+	return &packer[O]{parts: parts, commons: share.NewPool[*common[O]]()}
 }
 
 func (p *packer[O]) pack(object *O) source.Packed[O] {
@@ -57,12 +55,7 @@ func (p *packer[O]) pack(object *O) source.Packed[O] {
 
 func (p *packer[O]) commonOf(r route) *common[O] {
 	fresh := &common[O]{packer: p, typeMeta: *r.typeMeta, answers: r.answers()}
-	text := fmt.Sprintf("%#v %#v", fresh.typeMeta, fresh.answers)
-	if known, found := p.recent.Get(text); found {
-		return known.(*common[O])
-	}
-	p.recent.Add(text, fresh)
-	return fresh
+	return p.commons.Get(fmt.Sprintf("%#v %#v", fresh.typeMeta, fresh.answers), fresh)
 }
 
 // answers returns one answer for each entry of spec.parentRefs.

@@ -17,7 +17,7 @@ type Listing struct {
 
 // NewListing starts a listing of the zone. The mirror must not change before [Listing.Finish].
 func (m *Mirror) NewListing() *Listing {
-	return &Listing{earlier: m, same: make(map[string]struct{}, m.Len()), others: New(m.codec.commonPrefix)}
+	return &Listing{earlier: m, same: make(map[string]struct{}, m.Len()), others: New(m.codec.apex, m.codec.commonPrefix)}
 }
 
 // Add takes in one listed set.
@@ -81,10 +81,11 @@ type Difference struct {
 // Compare returns how later differs from earlier. Neither may be changed meanwhile.
 func Compare(earlier, later *Mirror) Difference {
 	var difference Difference
-	for name := range later.names.notIn(earlier.names) {
-		difference.Changed = append(difference.Changed, name)
+	for short := range later.names.notIn(earlier.names) {
+		difference.Changed = append(difference.Changed, later.codec.unpackName(short))
 	}
-	for name := range earlier.names.notIn(later.names) {
+	for short := range earlier.names.notIn(later.names) {
+		name := earlier.codec.unpackName(short)
 		if !later.Has(name) {
 			difference.Changed = append(difference.Changed, name)
 			difference.Vanished++

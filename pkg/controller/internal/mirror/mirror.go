@@ -29,11 +29,11 @@ type contents struct {
 	fallbackGroups map[string]bool
 }
 
-// New returns an empty mirror. Values that start with commonPrefix, as our ownership records do,
-// are stored without it.
-func New(commonPrefix string) *Mirror {
+// New returns an empty mirror of the zone with an apex, which may be empty. Values that start with
+// commonPrefix, as our ownership records do, are stored without it.
+func New(apex, commonPrefix string) *Mirror {
 	return &Mirror{
-		codec: codec{commonPrefix: commonPrefix},
+		codec: codec{apex: apex, commonPrefix: commonPrefix},
 		contents: contents{
 			names:          newTable(),
 			setsByType:     map[string]int{},
@@ -50,7 +50,7 @@ func (m *Mirror) Records(name string) []endpoint.Record {
 func (m *Mirror) get(name string) packed {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	return m.names.get(name)
+	return m.names.get(m.codec.packName(name))
 }
 
 // Has reports whether there is any set at name.
@@ -120,8 +120,8 @@ func (m *Mirror) Names() iter.Seq[string] {
 		m.mu.RLock()
 		all := m.names.all()
 		m.mu.RUnlock()
-		for name := range all {
-			if !yield(name) {
+		for short := range all {
+			if !yield(m.codec.unpackName(short)) {
 				return
 			}
 		}
@@ -167,10 +167,11 @@ func (m *Mirror) Replay(step provider.Step) {
 
 // Put replaces all sets at name, and reports whether that made a difference. It may reorder them.
 func (m *Mirror) Put(name string, sets []endpoint.Record) (changed bool) {
+	short := m.codec.packName(name)
 	after := m.codec.pack(sets)
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	before := m.names.get(name)
+	before := m.names.get(short)
 	if before == after {
 		return false
 	}
@@ -181,7 +182,7 @@ func (m *Mirror) Put(name string, sets []endpoint.Record) (changed bool) {
 	for _, set := range sets {
 		m.setsByType[set.Type]++
 	}
-	m.names.put(name, after)
+	m.names.put(short, after)
 	if len(sets) > 0 && registry.Reserved(name) {
 		m.fallbackGroups[registry.FallbackGroup(name)] = true
 	}

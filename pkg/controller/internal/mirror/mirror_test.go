@@ -3,6 +3,7 @@ package mirror
 import (
 	"maps"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -25,15 +26,28 @@ func TestSetsComeBackAsTheyWerePut(t *testing.T) {
 		},
 		{Name: "www.example.com", Type: "TXT", Values: []string{"", `"heritage=x"`, `"other"`}},
 	}
-	m := New(`"heritage=`)
+	m := New("example.com", `"heritage=`)
 	assert.True(t, m.Put("www.example.com", []endpoint.Record{sets[1], sets[0]}))
 	assert.Equal(t, sets, m.Records("www.example.com"))
 	assert.False(t, m.Put("www.example.com", sets))
 	assert.Equal(t, map[string]int{"A": 1, "TXT": 1}, m.SetsByType())
 }
 
+func TestNamesComeBackAsTheyWerePut(t *testing.T) {
+	names := []string{"example.com", "www.example.com", `a\..example.com`, "www!.example.com", "www", "www.", "www.!", "!", "myexample.com", ""}
+	for _, apex := range []string{"example.com", ""} {
+		m := New(apex, "")
+		for _, name := range names {
+			assert.True(t, m.Put(name, []endpoint.Record{address(name, "192.0.2.1")}), name)
+		}
+		assert.ElementsMatch(t, names, slices.Collect(m.Names()), apex)
+		assert.ElementsMatch(t, names, Compare(m, New(apex, "")).Changed, apex)
+		assert.ElementsMatch(t, names, Compare(New(apex, ""), m).Changed, apex)
+	}
+}
+
 func TestReplayingAHistoryTwiceDoesNoHarm(t *testing.T) {
-	m := New("")
+	m := New("", "")
 	m.Put("www", []endpoint.Record{address("www", "192.0.2.1", "192.0.2.2")})
 	for range 2 {
 		m.Replay(provider.Step{Record: address("www", "192.0.2.1"), Removed: true})
@@ -45,7 +59,7 @@ func TestReplayingAHistoryTwiceDoesNoHarm(t *testing.T) {
 }
 
 func TestAListingChangesNothingUntilItIsAccepted(t *testing.T) {
-	m := New("")
+	m := New("", "")
 	for _, name := range []string{"same", "edited", "gone"} {
 		m.Put(name, []endpoint.Record{address(name, "192.0.2.1")})
 	}
@@ -67,10 +81,10 @@ func TestAListingChangesNothingUntilItIsAccepted(t *testing.T) {
 
 func TestAListingIsTheSameWhateverWasKnownBefore(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	m := New("")
+	m := New("", "")
 	for range 500 {
 		// Few names and values, so that most listings repeat a part of the last.
-		want, listing := New(""), m.NewListing()
+		want, listing := New("", ""), m.NewListing()
 		for range random.IntN(30) {
 			set := address(strconv.Itoa(random.IntN(12)), strconv.Itoa(random.IntN(2)))
 			set.SetIdentifier = []string{"", "", "", "blue"}[random.IntN(4)]
@@ -86,7 +100,7 @@ func TestAListingIsTheSameWhateverWasKnownBefore(t *testing.T) {
 }
 
 func TestACacheFollowsItsMirror(t *testing.T) {
-	m := New("")
+	m := New("", "")
 	cache := m.NewCache()
 	for _, sets := range [][]endpoint.Record{{address("www", "192.0.2.1")}, {address("www", "192.0.2.2")}, nil} {
 		m.Put("www", sets)

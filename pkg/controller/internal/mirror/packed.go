@@ -14,10 +14,32 @@ import (
 // one of strings. It is empty for a name without sets.
 type packed string
 
-// codec turns record sets into their packed form and back.
+// codec turns names and record sets into their packed form and back.
 type codec struct {
+	// apex is left out of the names in the zone.
+	apex string
 	// commonPrefix is left out of the values that start with it.
 	commonPrefix string
+}
+
+// outsideMark ends a packed name that does not end with the apex. The others are empty or end with a dot.
+const outsideMark = "!"
+
+func (c codec) packName(name string) string {
+	switch {
+	case c.apex == "":
+		return name
+	case endpoint.InDomain(name, c.apex):
+		return strings.TrimSuffix(name, c.apex)
+	}
+	return name + outsideMark
+}
+
+func (c codec) unpackName(short string) string {
+	if name, outside := strings.CutSuffix(short, outsideMark); outside && c.apex != "" {
+		return name
+	}
+	return short + c.apex
 }
 
 func (c codec) pack(sets []endpoint.Record) packed {

@@ -38,7 +38,7 @@ func (z *scripted) List(_ context.Context, add func(endpoint.Record)) (string, e
 func (z *scripted) Since(context.Context, string) (provider.Delta, error) { return z.delta, nil }
 
 func newReader(t *testing.T, z *scripted) (*Reader, *mirror.Mirror) {
-	m := mirror.New("")
+	m := mirror.New("", "")
 	r := New(z, call.NewCaller(func(call.Operation, time.Duration, error) {}), m, func(Drift) {})
 	require.NoError(t, r.List(t.Context()))
 	return r, m

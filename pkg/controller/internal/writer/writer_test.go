@@ -40,7 +40,7 @@ func changeOfType() endpoint.Change {
 }
 
 func newWriter(options Options, apply func(context.Context, endpoint.Edit) error) (*Writer, *mirror.Mirror) {
-	m := mirror.New("")
+	m := mirror.New("", "")
 	options.OnWritten = func(string) {}
 	return New(stepwise{apply: apply}, call.NewCaller(func(call.Operation, time.Duration, error) {}), m, options), m
 }

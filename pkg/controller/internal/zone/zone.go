@@ -73,7 +73,7 @@ func New(env *Environment, selected Selected, standby bool) *Zone {
 		traits:  plan.TraitsOf(info),
 		standby: standby,
 		calls:   call.NewCaller(env.Hooks.Called),
-		mirror:  mirror.New(env.OwnershipPrefix),
+		mirror:  mirror.New(info.Name, env.OwnershipPrefix),
 		retries: recovery.NewLane(env.SinglePass),
 		wake:    deadline.NewSignal(),
 	}
