@@ -20,6 +20,8 @@ type Draft struct {
 	records []endpoint.Record
 	// units are in order of family and set identifier, so addresses come first.
 	units []*unitPlan
+	// firstUnit is the memory of the first unit to be started. Most names have no other.
+	firstUnit unitPlan
 	// servedElsewhere is set if another zone serves the name. This one may then only delete it.
 	servedElsewhere bool
 	// crowded is set if other hosts have ownership records at this name's ownership names.
@@ -30,10 +32,17 @@ type Draft struct {
 
 // Draft reads the state of a name and settles who gets each of its units, with which values.
 func (p *Planner) Draft(zone ZoneState, request Request) *Draft {
-	d := &Draft{zoneView: p.view(zone), request: request}
+	d := new(Draft)
+	p.DraftInto(d, zone, request)
+	return d
+}
+
+// DraftInto is [Planner.Draft] for a caller that uses the memory of one draft for many in turn.
+func (p *Planner) DraftInto(d *Draft, zone ZoneState, request Request) {
+	*d = Draft{zoneView: p.view(zone), request: request}
 	d.result.Change.Name = request.Name
 	if !zone.Admits(request.Name) {
-		return d
+		return
 	}
 	place, _ := zone.Locate(request.Name)
 	d.servedElsewhere = place != PlaceHere
@@ -47,7 +56,6 @@ func (p *Planner) Draft(zone ZoneState, request Request) *Draft {
 		u.published = d.publishedValues(u)
 		d.chooseHolder(u)
 	}
-	return d
 }
 
 // Wanted returns the record sets that the name should have, for the provider to normalise.

@@ -95,10 +95,16 @@ func (d *Draft) searchUnit(unit Unit) (index int, found bool) {
 // unit returns the plan for a unit, and starts one if there is none.
 func (d *Draft) unit(unit Unit) *unitPlan {
 	i, found := d.searchUnit(unit)
-	if !found {
-		d.units = slices.Insert(d.units, i, &unitPlan{Unit: unit})
+	if found {
+		return d.units[i]
 	}
-	return d.units[i]
+	u := &d.firstUnit
+	if len(d.units) > 0 {
+		u = new(unitPlan)
+	}
+	u.Unit = unit
+	d.units = slices.Insert(d.units, i, u)
+	return u
 }
 
 // addRecords gives each unit its sets. Addresses count even if their type is not managed, since

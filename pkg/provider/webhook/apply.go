@@ -15,6 +15,7 @@ import (
 
 // Apply implements [provider.Zone].
 func (z *zone) Apply(ctx context.Context, changes []endpoint.Change) error {
+	defer z.stock.takeBack()
 	// surplus has the pieces of updated sets that the update itself cannot name.
 	var surplus, body changeSet
 	var newOwnership []string
@@ -137,9 +138,8 @@ func unclassed(err error) error { return timeout.Reword("after part was written:
 
 // fresh returns the endpoint to send for edit.New. It has the labels in had, and those that ExternalDNS would add.
 func (z *zone) fresh(change endpoint.Change, edit endpoint.Edit, had endpoint.Labels) *endpoint.Endpoint {
-	e := toEndpoint(edit.New)
+	e := z.stock.lend(toEndpoint(edit.New))
 	e.Targets = stored.AsExternalDNS(e.RecordType, z.newValues(edit))
-	e.Labels = endpoint.Labels{}
 	e.ProviderSpecific = z.spellings.of(change, edit)
 	maps.Copy(e.Labels, had)
 	if edit.Ownership {

@@ -121,6 +121,8 @@ type zone struct {
 	api  *jsonapi.Client
 	info provider.ZoneInfo
 
+	stock stock
+
 	// respells is set once the plugin has adjusted an endpoint in a way that a record cannot hold, as
 	// by adding a final dot or a label.
 	respells bool

@@ -18,6 +18,7 @@ func (z *zone) List(ctx context.Context, add func(endpoint.Record)) (string, err
 		return "", err
 	}
 	z.size = all.size()
+	z.stock = stock{} // The last large write may be long past.
 	z.crowded = map[string]bool{}
 	standing := map[endpoint.Key]*alteration{}
 	all.drain(func(pieces []*endpoint.Endpoint, hasSibling bool) {

@@ -15,33 +15,47 @@ const maxLoad = 4
 type table struct {
 	seed    maphash.Seed
 	buckets []bucket
-	size    int
+	// marks has for each bucket the marks of its names, and perhaps of some that it had. Most lookups
+	// are for names that are not there, and these then need not read the bucket.
+	marks []mark
+	size  int
 }
+
+// mark is one bit that the hash of a name chooses, or several such bits.
+type mark uint32
 
 // bucket has names and their packed sets in turn, as [appendEntry] writes them.
 type bucket string
 
-func newTable() *table { return &table{seed: maphash.MakeSeed(), buckets: make([]bucket, 1)} }
+func newTable() *table {
+	return &table{seed: maphash.MakeSeed(), buckets: make([]bucket, 1), marks: make([]mark, 1)}
+}
 
 // clone returns a table that shares the buckets' strings with t.
 func (t *table) clone() *table {
-	return &table{seed: t.seed, buckets: slices.Clone(t.buckets), size: t.size}
+	return &table{seed: t.seed, buckets: slices.Clone(t.buckets), marks: slices.Clone(t.marks), size: t.size}
 }
 
-func (t *table) bucketOf(name string) *bucket {
-	return &t.buckets[maphash.String(t.seed, name)%uint64(len(t.buckets))]
+// place returns the index of a name's bucket, and the name's mark.
+func (t *table) place(name string) (index int, m mark) {
+	hash := maphash.String(t.seed, name)
+	return int(hash % uint64(len(t.buckets))), 1 << (hash >> 59) // The top five bits choose one of 32.
 }
 
 // get returns "" for a name that is not there.
 func (t *table) get(name string) packed {
-	_, sets, _ := t.bucketOf(name).cut(name)
+	i, m := t.place(name)
+	if t.marks[i]&m == 0 {
+		return ""
+	}
+	_, sets, _ := t.buckets[i].cut(name)
 	return sets
 }
 
 // put replaces the sets of a name. If they are "", it removes the name.
 func (t *table) put(name string, sets packed) {
-	b := t.bucketOf(name)
-	before, old, after := b.cut(name)
+	i, m := t.place(name)
+	before, old, after := t.buckets[i].cut(name)
 	if old != "" {
 		t.size--
 	}
@@ -49,9 +63,10 @@ func (t *table) put(name string, sets packed) {
 	out = append(out, after...)
 	if sets != "" {
 		t.size++
+		t.marks[i] |= m
 		out = appendEntry(out, name, sets)
 	}
-	*b = bucket(out)
+	t.buckets[i] = bucket(out)
 	if t.size > maxLoad*len(t.buckets) {
 		t.grow()
 	}
@@ -61,12 +76,15 @@ func (t *table) put(name string, sets packed) {
 func (t *table) grow() {
 	count := len(t.buckets)
 	t.buckets = append(t.buckets, make([]bucket, count)...)
+	t.marks = make([]mark, 2*count)
 	var staying, moving []byte
 	for i, b := range t.buckets[:count] {
 		staying = staying[:0]
 		moving = moving[:0]
 		for name, sets := range b.entries {
-			if t.bucketOf(name) == &t.buckets[i] {
+			index, m := t.place(name)
+			t.marks[index] |= m
+			if index == i {
 				staying = appendEntry(staying, name, sets)
 			} else {
 				moving = appendEntry(moving, name, sets)

@@ -25,6 +25,8 @@ type Planned struct {
 	// held are the units that have a holder.
 	held []plan.Unit
 	view view
+	// draft is in use only while the name is planned.
+	draft plan.Draft
 }
 
 func (z *Zone) place(name string) guard.Place { return guard.Place{Zone: z.Key, Name: name} }
@@ -41,27 +43,27 @@ func (z *Zone) plan(ctx context.Context, plans []*Planned) error {
 	slices.SortFunc(plans, func(a, b *Planned) int { return strings.Compare(a.Request.Name, b.Request.Name) })
 
 	planner, whole := z.env.Planner(), z.view()
-	drafts := make([]*plan.Draft, len(plans))
 	wanted := make([]endpoint.Record, 0, len(plans))
-	for i, p := range plans {
+	for _, p := range plans {
 		p.view = whole.of(p.Request.Name)
-		drafts[i] = planner.Draft(&p.view, p.Request)
-		if learned := drafts[i].Learned; learned != nil {
+		planner.DraftInto(&p.draft, &p.view, p.Request)
+		if learned := p.draft.Learned; learned != nil {
 			z.env.Claims.Learn(p.Request.Name, p.view.claimants, learned, time.Now())
 		}
-		wanted = append(wanted, drafts[i].Wanted()...)
+		wanted = append(wanted, p.draft.Wanted()...)
 	}
 	wanted, err := z.normalize(ctx, wanted)
 	if err != nil {
 		return fmt.Errorf("cannot learn how records would be stored: %w", err)
 	}
 	var again []*Planned
-	for i, p := range plans {
+	for _, p := range plans {
 		var sets []endpoint.Record
 		sets, wanted = cutName(wanted, p.Request.Name)
-		p.Result = drafts[i].Finish(sets)
-		p.Holder = drafts[i].Holder()
-		p.held = slices.DeleteFunc(drafts[i].Units(), func(unit plan.Unit) bool { return drafts[i].HolderOf(unit) == "" })
+		p.Result = p.draft.Finish(sets)
+		p.Holder = p.draft.Holder()
+		p.held = slices.DeleteFunc(p.draft.Units(), func(unit plan.Unit) bool { return p.draft.HolderOf(unit) == "" })
+		p.draft = plan.Draft{}
 		z.explainDeclined(p)
 		if z.env.AssumeAddresses {
 			p.Result.Problems = append(p.Result.Problems, conflictsOfAddressless(planner, p)...)
