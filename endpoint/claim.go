@@ -7,7 +7,7 @@ import (
 )
 
 // Claim is all that one object asks of DNS. Most objects point each of their Names at all of their
-// Targets. Whatever does not fit that pattern is in Records.
+// Targets. Whatever does not fit that pattern is in Records. [Claim.Extras] has what few objects need.
 type Claim struct {
 	// Resource identifies the object as kind/namespace/name, or as kind/name if it has no namespace.
 	// It is what the object's ownership records say.
@@ -25,14 +25,12 @@ type Claim struct {
 	// Names are canonical, sorted and distinct.
 	Names []string
 	// Targets are canonical, sorted and distinct. There are none while the object has no address.
-	Targets       Targets
-	SetIdentifier string
-	TTL           TTL
-	Properties    ProviderSpecific
+	Targets Targets
+	TTL     TTL
 
 	// Records are record sets that each have their own name, type and settings. They are in order of
 	// name, set identifier and type. A name in Names has no A, AAAA or CNAME set here under the
-	// claim's own SetIdentifier.
+	// claim's own set identifier.
 	Records []ClaimedRecord
 
 	// ExplicitTargets is set if someone chose the targets, as with the target annotation. Addresses
@@ -47,18 +45,14 @@ type Claim struct {
 	// Acknowledged is what the object's status says about its Generation.
 	Acknowledged Acknowledgement
 	// Generation is the object's metadata.generation, if it has a status that says which one is in DNS.
+	// With 32 bits it fits beside the flags.
 	Generation uint32
 
 	// Problem says why the object cannot be understood, and what to do about it. Such an object
 	// keeps the records that it has. Its claim has no Targets, and Names holds what it may have meant.
 	Problem string
-	// Warnings are the parts that were left out while the rest stands.
-	Warnings []Warning
-	// RequestedAt changes when someone asks for the object's zones to be checked at once.
-	RequestedAt string
 
-	// gaps is a pointer, and Generation has 32 bits, so that a claim takes no more than 256 bytes.
-	gaps *Gaps
+	extras *Extras
 }
 
 // Acknowledgement is how much of "this generation is in DNS" the status of an object says.
@@ -76,7 +70,7 @@ const (
 // MayMean reports whether c, for being broken, may mean record sets at name that it does not list.
 func (c *Claim) MayMean(name string) bool {
 	has := func(entry string) bool {
-		_, found := slices.BinarySearch(c.Gaps().Unclear, entry)
+		_, found := slices.BinarySearch(c.Extras().Unclear, entry)
 		return found
 	}
 	return c.Problem != "" || has(name) || has(AnyName) || has(AnyReverseName) && InDomain(name, "arpa")
@@ -121,14 +115,6 @@ func (r ClaimedRecord) Equal(other ClaimedRecord) bool {
 		slices.Equal(r.Values, other.Values) && slices.Equal(r.Properties, other.Properties)
 }
 
-// Warning is a part of an object that was left out of its [Claim].
-type Warning struct {
-	// Name is the host as it was written, or empty when the warning is about no single host.
-	Name string
-	// Message gives the cause and what to do about it.
-	Message string
-}
-
 // Kind returns the kind of object that made the claim, as c.Resource spells it.
 func (c *Claim) Kind() string { return KindOf(c.Resource) }
 
@@ -147,9 +133,9 @@ func (c *Claim) AllNames() []string {
 	return names
 }
 
-// MayWant reports whether one of the claim's [Gaps.UnknownNames] stands for name. The claim may be nil.
+// MayWant reports whether one of the claim's [Extras.UnknownNames] stands for name. The claim may be nil.
 func (c *Claim) MayWant(name string) bool {
-	return c != nil && slices.ContainsFunc(c.Gaps().UnknownNames, func(pattern string) bool {
+	return c != nil && slices.ContainsFunc(c.Extras().UnknownNames, func(pattern string) bool {
 		suffix, isWildcard := strings.CutPrefix(pattern, "*")
 		return name == pattern || isWildcard && strings.HasSuffix(name, suffix)
 	})
@@ -177,9 +163,7 @@ func (c *Claim) Clone() *Claim {
 	out := *c
 	out.Names = slices.Clone(c.Names)
 	out.Targets = slices.Clone(c.Targets)
-	out.Properties = slices.Clone(c.Properties)
-	out.Warnings = slices.Clone(c.Warnings)
-	out.SetGaps(c.Gaps().clone())
+	out.SetExtras(c.Extras().clone())
 	out.Records = slices.Clone(c.Records)
 	for i, record := range c.Records {
 		out.Records[i].Values = slices.Clone(record.Values)
@@ -193,25 +177,23 @@ func (c *Claim) Equal(other *Claim) bool {
 	sameType := c.Object == other.Object || c.Object != nil && other.Object != nil && *c.Object == *other.Object
 	sameObject := sameType && c.Resource == other.Resource && c.UID == other.UID &&
 		c.Generation == other.Generation && c.Acknowledged == other.Acknowledged && c.Created == other.Created && c.Class == other.Class
-	sameSettings := c.SetIdentifier == other.SetIdentifier && c.TTL == other.TTL &&
-		slices.Equal(c.Properties, other.Properties) &&
-		c.ExplicitTargets == other.ExplicitTargets && c.NoGrace == other.NoGrace
+	sameSettings := c.TTL == other.TTL && c.ExplicitTargets == other.ExplicitTargets && c.NoGrace == other.NoGrace
 	sameRecords := slices.Equal(c.Names, other.Names) && slices.Equal(c.Targets, other.Targets) &&
 		slices.EqualFunc(c.Records, other.Records, ClaimedRecord.Equal)
-	sameProblems := c.Problem == other.Problem && c.Unreadable == other.Unreadable &&
-		slices.Equal(c.Warnings, other.Warnings) && c.Gaps().equal(other.Gaps())
-	return sameObject && sameSettings && sameRecords && sameProblems && c.RequestedAt == other.RequestedAt
+	sameProblems := c.Problem == other.Problem && c.Unreadable == other.Unreadable
+	return sameObject && sameSettings && sameRecords && sameProblems && c.Extras().equal(other.Extras())
 }
 
 // Endpoints returns one Endpoint for each name and record type that c asks for.
 func (c *Claim) Endpoints() []*Endpoint {
 	sets := c.Targets.Records("")
+	extras := c.Extras()
 	out := make([]*Endpoint, 0, len(c.Names)*len(sets)+len(c.Records))
 	for _, name := range c.Names {
 		for _, set := range sets {
 			out = append(out, c.endpoint(ClaimedRecord{
 				Name: name, Type: set.Type, Values: set.Values,
-				SetIdentifier: c.SetIdentifier, TTL: c.TTL, Properties: c.Properties,
+				SetIdentifier: extras.SetIdentifier, TTL: c.TTL, Properties: extras.Properties,
 			}))
 		}
 	}

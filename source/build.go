@@ -21,23 +21,24 @@ func (r *Reading) build() *endpoint.Claim {
 		}
 		claim.Names = sortedSet(names)
 		claim.Records = nil
-		claim.SetGaps(endpoint.Gaps{Unclear: r.gaps.Unclear})
+		r.extras.UnknownNames = nil
+		claim.SetExtras(r.extras)
 		return claim
 	}
 	r.layOut(r.layOutPlain(groups))
-	claim.Properties = r.propertiesFor(claim.Targets)
+	r.extras.Properties = r.propertiesFor(claim.Targets)
 	slices.SortStableFunc(claim.Records, endpoint.ClaimedRecord.Compare)
 
-	r.gaps.UnknownNames = sortedSet(r.gaps.UnknownNames)
-	r.gaps.WhyNoAddress = r.whyNoAddress()
-	claim.SetGaps(r.gaps)
+	r.extras.UnknownNames = sortedSet(r.extras.UnknownNames)
+	r.extras.WhyNoAddress = r.whyNoAddress()
 	if len(r.groups) == 0 {
-		preferShorthand(claim)
+		r.preferShorthand()
 	}
+	claim.SetExtras(r.extras)
 
-	asksForNothing := len(claim.Names) == 0 && len(claim.Records) == 0 && len(r.gaps.UnknownNames) == 0 && claim.Generation == 0
+	asksForNothing := len(claim.Names) == 0 && len(claim.Records) == 0 && len(r.extras.UnknownNames) == 0 && claim.Generation == 0
 	gaveUp := slices.ContainsFunc(r.groups, func(g group) bool { return g.givenUp })
-	if r.trace.Dropped != "" || asksForNothing && (gaveUp || len(claim.Warnings) == 0) {
+	if r.trace.Dropped != "" || asksForNothing && (gaveUp || len(r.extras.Warnings) == 0) {
 		return nil
 	}
 	return claim
@@ -45,8 +46,9 @@ func (r *Reading) build() *endpoint.Claim {
 
 // preferShorthand moves a lone set of plain addresses into Names and Targets. Most DNSEndpoints have
 // just that, and the controller keeps a second copy of the claim for each set in Records.
-func preferShorthand(claim *endpoint.Claim) {
-	if len(claim.Records) != 1 || claim.Gaps().HideNames() || len(claim.Properties) > 0 {
+func (r *Reading) preferShorthand() {
+	claim := r.claim
+	if len(claim.Records) != 1 || r.extras.HideNames() || len(r.extras.Properties) > 0 {
 		return
 	}
 	set := claim.Records[0]
@@ -56,7 +58,7 @@ func preferShorthand(claim *endpoint.Claim) {
 	}
 	claim.Names = []string{set.Name}
 	claim.Targets = set.Values
-	claim.SetIdentifier = set.SetIdentifier
+	r.extras.SetIdentifier = set.SetIdentifier
 	claim.TTL = set.TTL
 	claim.Records = nil
 }
@@ -119,7 +121,7 @@ func (r *Reading) layOut(groups []group) {
 // settings to keep from them. It returns the groups that are left.
 func (r *Reading) layOutPlain(groups []group) []group {
 	claim := r.claim
-	hasSettings := claim.TTL != r.defaultTTL() || claim.SetIdentifier != "" || len(claim.Properties) > 0 || r.Annotation("alias").Present()
+	hasSettings := claim.TTL != r.defaultTTL() || r.extras.SetIdentifier != "" || len(r.extras.Properties) > 0 || r.Annotation("alias").Present()
 	if !hasSettings || !slices.ContainsFunc(groups, func(g group) bool { return g.plain }) {
 		return groups
 	}

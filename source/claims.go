@@ -72,7 +72,7 @@ func unitsOf(claim *endpoint.Claim) map[unit]unitState {
 		return unitHasValues
 	}
 	for _, name := range claim.Names {
-		units[unitOf(name, endpoint.RecordTypeA, claim.SetIdentifier)] = stateOf(claim.Targets, claim.Problem)
+		units[unitOf(name, endpoint.RecordTypeA, claim.Extras().SetIdentifier)] = stateOf(claim.Targets, claim.Problem)
 	}
 	for _, record := range claim.Records {
 		u := unitOf(record.Name, record.Type, record.SetIdentifier)
@@ -99,9 +99,9 @@ func givesUp(before, now *endpoint.Claim) bool {
 	case now.Problem != "":
 		return false
 	}
-	gaps := before.Gaps()
-	unknownChanged := len(gaps.UnknownNames) > 0 && !slices.Equal(gaps.UnknownNames, now.Gaps().UnknownNames)
-	if before.Problem != "" || len(gaps.Unclear) > 0 || unknownChanged {
+	extras := before.Extras()
+	unknownChanged := len(extras.UnknownNames) > 0 && !slices.Equal(extras.UnknownNames, now.Extras().UnknownNames)
+	if before.Problem != "" || len(extras.Unclear) > 0 || unknownChanged {
 		return true // The records that it kept are not all in its claim.
 	}
 	wanted := unitsOf(now)

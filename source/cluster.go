@@ -51,7 +51,7 @@ type cluster struct {
 
 // everywhere returns the objects of an input's type in the whole cluster, unfiltered.
 func (c *cluster) everywhere(in *input) informer.Collection {
-	return informer.Collection{Client: c.client, Resource: in.api.Resource, SkipLastApplied: !in.readsLastApplied(), Timeout: c.timeout}
+	return informer.Collection{Client: c.client, Resource: in.api.Resource, Lean: in.mayBeLean(), Timeout: c.timeout}
 }
 
 // scopes returns one unfiltered collection for each namespace, so that a Role in each is enough.

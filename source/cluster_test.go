@@ -14,6 +14,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
@@ -131,16 +132,20 @@ func TestEveryDecodingGivesTheClaimOfTheWholeObject(t *testing.T) {
 	ing := web(set{
 		alpha + "hostname": "a.test", current + "ttl": "60", alpha + "aws-weight": "1", alpha + "set-identifier": "blue",
 		"kubernetes.io/ingress.class": "legacy", "reconcile.fluxcd.io/requestedAt": "now", "picked": "", "other": "x",
+		corev1.LastAppliedConfigAnnotation: "y",
 	})
 	ing.ID, ing.Labels, ing.Status = "decode/legacy", set{"env": "prod"}, list{"192.0.2.1", "lb.test"}
 	c.put(ing)
 	lean := source.Options{Namespaces: list{"decode"}, LabelFilter: "env=prod", AnnotationFilter: "picked"}
 	whole := lean
 	whole.FQDNTemplates, whole.CombineFQDNAnnotation = list{"{{.Annotations.other}}.{{len .ManagedFields}}.test"}, true
+	byLastApplied := lean
+	byLastApplied.AnnotationFilter = corev1.LastAppliedConfigAnnotation + "=y"
 	onlyJSON := c.altered(func(r *http.Request) { r.Header.Set("Accept", "application/json") })
 
 	recorders := map[*recorder]source.Options{
 		record(t, fromConfig(c.Config, lean)): lean, record(t, fromConfig(c.Config, whole)): whole, record(t, fromConfig(onlyJSON, lean)): lean,
+		record(t, fromConfig(c.Config, byLastApplied)): byLastApplied,
 	}
 	check := func(name string, updates int) {
 		stored := must(c.Client.NetworkingV1().Ingresses("decode").Get(t.Context(), name, metav1.GetOptions{}))

@@ -54,7 +54,7 @@ func TestStatusThatCannotBeMeantIsNoAddress(t *testing.T) {
 		assert.Equal(t, list{"www.test"}, claim.Names, status)
 		assert.Empty(t, claim.Targets, status)
 		assert.Empty(t, claim.Problem, status)
-		assert.Len(t, claim.Warnings, 1, status)
+		assert.Len(t, claim.Extras().Warnings, 1, status)
 		assert.EqualValues(t, list{"192.0.2.1"}, claimOf(source.Options{}, site("shop/web", "www.test", status, "192.0.2.1")).Targets)
 	}
 	assert.EqualValues(t, list{"0.0.0.0"}, claimOf(source.Options{}, web(set{alpha + "target": "0.0.0.0"})).Targets, "someone chose it")

@@ -50,9 +50,10 @@ func (in *input) sameCollection(other *input) bool {
 		slices.Equal(in.namespaces, other.namespaces) && in.labelSelector == other.labelSelector
 }
 
-// readsLastApplied reports whether a view may need the annotation in which kubectl copies an object.
-func (in *input) readsLastApplied() bool {
-	return slices.ContainsFunc(in.views, func(v view) bool { return v.readsAnnotation(informer.LastAppliedKey) })
+// mayBeLean reports whether all views can do with [informer.Collection.Lean]. A kind with a template
+// cannot, since that may read any annotation and any field.
+func (in *input) mayBeLean() bool {
+	return !slices.ContainsFunc(in.views, func(v view) bool { return v.readsAnnotation(informer.LastAppliedKey) })
 }
 
 func (in *input) reduce(object metav1.Object, malformed error) reductions {

@@ -56,19 +56,20 @@ func mergeClaims(first, second *endpoint.Claim) *endpoint.Claim {
 		merged.Records = append(merged.Records, record)
 	}
 	slices.SortStableFunc(merged.Records, endpoint.ClaimedRecord.Compare)
-	gaps := merged.Gaps()
-	gaps.UnknownNames = sortedSet(append(gaps.UnknownNames, second.Gaps().UnknownNames...))
-	merged.SetGaps(gaps)
-	merged.Warnings = withoutRepeats(append(merged.Warnings, second.Warnings...))
+	extras := merged.Extras()
+	extras.UnknownNames = sortedSet(append(extras.UnknownNames, second.Extras().UnknownNames...))
+	extras.Warnings = withoutRepeats(append(extras.Warnings, second.Extras().Warnings...))
+	merged.SetExtras(extras)
 	return merged
 }
 
 // recordsOf returns all that a claim asks for as record sets.
 func recordsOf(claim *endpoint.Claim) []endpoint.ClaimedRecord {
 	records := slices.Clone(claim.Records)
+	extras := claim.Extras()
 	for _, name := range claim.Names {
 		record := endpoint.ClaimedRecord{
-			Name: name, Type: endpoint.RecordTypeA, SetIdentifier: claim.SetIdentifier, TTL: claim.TTL, Properties: claim.Properties,
+			Name: name, Type: endpoint.RecordTypeA, SetIdentifier: extras.SetIdentifier, TTL: claim.TTL, Properties: extras.Properties,
 		}
 		if len(claim.Targets) == 0 {
 			records = append(records, record)
@@ -84,7 +85,7 @@ func recordsOf(claim *endpoint.Claim) []endpoint.ClaimedRecord {
 
 // removeEmpty takes a unit that has no address out of the claim.
 func removeEmpty(claim *endpoint.Claim, u unit) {
-	if claim.SetIdentifier == u.setIdentifier {
+	if claim.Extras().SetIdentifier == u.setIdentifier {
 		claim.Names = slices.DeleteFunc(claim.Names, func(name string) bool { return name == u.name })
 	}
 	claim.Records = slices.DeleteFunc(claim.Records, func(record endpoint.ClaimedRecord) bool {

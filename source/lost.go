@@ -13,7 +13,7 @@ const maxCauses = 3
 // WantUnknown says that whichever names the object had within a pattern have lost their address, and
 // asks for no others. The pattern is a canonical name, which may be a wildcard, or "*" for any name.
 func (r *Reading) WantUnknown(pattern string) {
-	r.gaps.UnknownNames = append(r.gaps.UnknownNames, pattern)
+	r.extras.UnknownNames = append(r.extras.UnknownNames, pattern)
 }
 
 // WhyNoAddress gives a cause of hosts without an address. The object's author reads it in an Event,
@@ -34,7 +34,7 @@ func (r *Reading) DeadEnd(to, why string) {
 func (r *Reading) whyNoAddress() string {
 	claim := r.claim
 	isEmpty := func(record endpoint.ClaimedRecord) bool { return len(record.Values) == 0 }
-	if len(claim.Targets) == 0 || len(r.gaps.UnknownNames) > 0 || slices.ContainsFunc(claim.Records, isEmpty) {
+	if len(claim.Targets) == 0 || len(r.extras.UnknownNames) > 0 || slices.ContainsFunc(claim.Records, isEmpty) {
 		return strings.Join(r.causes, "; ")
 	}
 	return ""

@@ -86,8 +86,9 @@ items: [tea, {kind: milk}]
 
 func TestManifestsAsPeopleSaveThem(t *testing.T) {
 	want := &endpoint.Claim{
-		Resource: webResource, Object: ingressType(), Names: list{"www.example.com"}, Targets: list{"192.0.2.1"}, TTL: 60, SetIdentifier: "1.10",
+		Resource: webResource, Object: ingressType(), Names: list{"www.example.com"}, Targets: list{"192.0.2.1"}, TTL: 60,
 	}
+	want.SetExtras(endpoint.Extras{SetIdentifier: "1.10"})
 	ttl := "    external-dns.kubernetes.io/ttl: \"60\"\n"
 	for name, content := range map[string]string{
 		"clean":           cleanYAML,

@@ -27,8 +27,9 @@ type Reading struct {
 	// waiting is set if a lookup could not be answered yet, so that the result means nothing.
 	waiting bool
 
-	claim    *endpoint.Claim
-	gaps     endpoint.Gaps
+	claim *endpoint.Claim
+	// extras go into the claim when it is built.
+	extras   endpoint.Extras
 	trace    Trace
 	excluded []string
 	groups   []group
@@ -53,8 +54,8 @@ func (k *kind) newReading(object metav1.Object, find finder) *Reading {
 	r.claim = &endpoint.Claim{
 		Resource: k.resourceOf(object), Object: k.objectType(object),
 		UID: string(object.GetUID()), Created: max(0, object.GetCreationTimestamp().Unix()),
-		RequestedAt: object.GetAnnotations()[requestedAtKey],
 	}
+	r.extras.RequestedAt = object.GetAnnotations()[requestedAtKey]
 	return r
 }
 
@@ -64,8 +65,8 @@ func (r *Reading) run() Trace {
 		r.claim.Class = r.kind.class(r.object)
 	}
 	if !r.kind.ignoresProperties {
-		r.claim.SetIdentifier = r.Annotation("set-identifier").Value
-		r.claim.Properties = r.ours.properties()
+		r.extras.SetIdentifier = r.Annotation("set-identifier").Value
+		r.extras.Properties = r.ours.properties()
 	}
 	r.readTTL()
 	r.readExclusions()
@@ -108,7 +109,7 @@ func (r *Reading) Want(hosts []Item) {
 func (r *Reading) NewRecord(name, recordType string, values ...string) endpoint.ClaimedRecord {
 	return endpoint.ClaimedRecord{
 		Name: name, Type: recordType, Values: values,
-		SetIdentifier: r.claim.SetIdentifier, TTL: r.claim.TTL, Properties: r.claim.Properties,
+		SetIdentifier: r.extras.SetIdentifier, TTL: r.claim.TTL, Properties: r.extras.Properties,
 	}
 }
 
@@ -144,13 +145,13 @@ func (r *Reading) Refuse(problem string) {
 // Warn reports a part that is left out while the rest stands. Host is empty unless that is a host.
 func (r *Reading) Warn(host, message string) {
 	warning := endpoint.Warning{Name: fmt.Sprintf("%.300s", host), Message: message}
-	switch count := len(r.claim.Warnings); {
-	case count > maxWarnings || slices.Contains(r.claim.Warnings, warning):
+	switch count := len(r.extras.Warnings); {
+	case count > maxWarnings || slices.Contains(r.extras.Warnings, warning):
 		return
 	case count == maxWarnings:
 		warning = endpoint.Warning{Message: fmt.Sprintf("more is wrong than the first %d warnings say", maxWarnings)}
 	}
-	r.claim.Warnings = append(r.claim.Warnings, warning)
+	r.extras.Warnings = append(r.extras.Warnings, warning)
 }
 
 func (r *Reading) refuseMalformed(cause error) {
@@ -198,7 +199,7 @@ func (r *Reading) propertiesFor(targets []string) endpoint.ProviderSpecific {
 		r.Warn("", fmt.Sprintf("%s: %.100q is ignored: write true or false", found.Field(), found.Value))
 	}
 	if alias {
-		return r.claim.Properties.With(endpoint.AliasProperty, "true")
+		return r.extras.Properties.With(endpoint.AliasProperty, "true")
 	}
-	return r.claim.Properties
+	return r.extras.Properties
 }

@@ -27,7 +27,7 @@ func (o *remembered) replace(claim *endpoint.Claim, keepLost bool) (standsIn boo
 	}
 	before := o.good
 	o.good = claim
-	if before == nil || len(claim.Targets) > 0 && len(claim.Records) == 0 && len(claim.Gaps().UnknownNames) == 0 {
+	if before == nil || len(claim.Targets) > 0 && len(claim.Records) == 0 && len(claim.Extras().UnknownNames) == 0 {
 		return false
 	}
 	units := unitsOf(claim)

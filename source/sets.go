@@ -70,7 +70,7 @@ func (r *Reading) HasStatus(shown endpoint.Acknowledgement) {
 // Unclear says that a part of the object is too wrong to tell which record set it means, so that
 // the object keeps what it has at name. The name is canonical, or [endpoint.AnyName].
 func (r *Reading) Unclear(name string) {
-	if i, found := slices.BinarySearch(r.gaps.Unclear, name); !found {
-		r.gaps.Unclear = slices.Insert(r.gaps.Unclear, i, name)
+	if i, found := slices.BinarySearch(r.extras.Unclear, name); !found {
+		r.extras.Unclear = slices.Insert(r.extras.Unclear, i, name)
 	}
 }

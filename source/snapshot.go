@@ -145,8 +145,8 @@ func (s *Source) report(before, now *endpoint.Claim) {
 	if now.Problem != "" && now.Problem != before.Problem {
 		s.log.WithField("resource", now.Resource).Warn("Keeping its last good endpoints: ", now.Problem)
 	}
-	for _, warning := range now.Warnings {
-		if !slices.Contains(before.Warnings, warning) {
+	for _, warning := range now.Extras().Warnings {
+		if !slices.Contains(before.Extras().Warnings, warning) {
 			s.log.WithField("resource", now.Resource).Warn(warning.Message)
 		}
 	}

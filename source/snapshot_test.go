@@ -120,7 +120,7 @@ func TestEndpointsNeverAnswerInPart(t *testing.T) {
 func TestWhatASourceReturnsIsTheCallers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		claim := webClaim(list{"a.test"}, "192.0.2.1")
-		claim.Properties = endpoint.ProviderSpecific{{Name: "aws/weight", Value: "1"}}
+		claim.SetExtras(endpoint.Extras{Properties: endpoint.ProviderSpecific{{Name: "aws/weight", Value: "1"}}})
 		want := claim.Endpoints()
 		s := newScript(claim)
 		src := must(source.NewSource(t.Context(), s, source.Options{}))

@@ -39,8 +39,8 @@ func TestTemplateSeesTheWholeIngress(t *testing.T) {
 func TestTemplateWithAMissingLabelGivesNoName(t *testing.T) {
 	claim := templated(`{{.Labels.absent}}.example.com`)
 	assert.Empty(t, claim.Names)
-	require.Len(t, claim.Warnings, 1)
-	assert.Equal(t, "<no-value>.example.com", claim.Warnings[0].Name)
+	require.Len(t, claim.Extras().Warnings, 1)
+	assert.Equal(t, "<no-value>.example.com", claim.Extras().Warnings[0].Name)
 }
 
 func TestNamesMadeFromTheStatusOutlastItsLoss(t *testing.T) {

@@ -59,7 +59,7 @@ func TestNames(t *testing.T) {
 			claim := claimOf(c.opts, web(c.annotations))
 			assert.Equal(t, c.want, strings.ReplaceAll(strings.Join(claim.Names, " "), ".example.com", ""))
 			assert.Empty(t, claim.Problem)
-			assert.Empty(t, claim.Warnings)
+			assert.Empty(t, claim.Extras().Warnings)
 		})
 	}
 }
@@ -131,14 +131,14 @@ func TestTTL(t *testing.T) {
 	for text, want := range map[string]endpoint.TTL{"": 7, "60": 60, "60\n": 60, "10m": 600, "1.5s": 1, "2147483647": 1<<31 - 1} {
 		claim := claimOf(source.Options{MinTTL: 7 * time.Second}, web(set{alpha + "ttl": text}))
 		assert.Equal(t, want, claim.TTL, text)
-		assert.Empty(t, claim.Warnings, text)
+		assert.Empty(t, claim.Extras().Warnings, text)
 	}
 	for _, text := range (list{"0", "-5", "500ms", "2147483648", "soon", "1d"}) {
 		claim := claimOf(source.Options{}, web(set{alpha + "ttl": text}))
 		assert.Zero(t, claim.TTL, text)
 		assert.NotEmpty(t, claim.Targets, text)
-		require.Len(t, claim.Warnings, 1, text)
-		assert.Contains(t, claim.Warnings[0].Message, alpha+`ttl: "`+text+`"`)
+		require.Len(t, claim.Extras().Warnings, 1, text)
+		assert.Contains(t, claim.Extras().Warnings[0].Message, alpha+`ttl: "`+text+`"`)
 	}
 }
 
@@ -151,15 +151,15 @@ func TestProperties(t *testing.T) {
 		"reconcile.fluxcd.io/requestedAt": "now",
 	}))
 	assert.Equal(t, "[{alias true} {aws/geolocation-country-code NL} {aws/weight 2} {azure/tags a=b} {coredns/group g} "+
-		"{external-dns.kubernetes.io/cloudflare-proxied true} {record-type ptr} {scw/priority 3} {webhook/x y}]", fmt.Sprint(claim.Properties))
-	assert.Equal(t, "Blue one", claim.SetIdentifier)
-	assert.Equal(t, "now", claim.RequestedAt)
+		"{external-dns.kubernetes.io/cloudflare-proxied true} {record-type ptr} {scw/priority 3} {webhook/x y}]", fmt.Sprint(claim.Extras().Properties))
+	assert.Equal(t, "Blue one", claim.Extras().SetIdentifier)
+	assert.Equal(t, "now", claim.Extras().RequestedAt)
 
 	prefer := source.Options{PreferAlias: true}
-	assert.Empty(t, claimOf(prefer, web(nil)).Properties)
-	assert.Len(t, claimOf(prefer, web(set{alpha + "target": "lb.example.net"})).Properties, 1)
-	assert.Empty(t, claimOf(prefer, web(set{alpha + "target": "lb.example.net", alpha + "alias": "false"})).Properties)
-	assert.Len(t, claimOf(source.Options{}, web(set{alpha + "alias": "yes"})).Warnings, 1)
+	assert.Empty(t, claimOf(prefer, web(nil)).Extras().Properties)
+	assert.Len(t, claimOf(prefer, web(set{alpha + "target": "lb.example.net"})).Extras().Properties, 1)
+	assert.Empty(t, claimOf(prefer, web(set{alpha + "target": "lb.example.net", alpha + "alias": "false"})).Extras().Properties)
+	assert.Len(t, claimOf(source.Options{}, web(set{alpha + "alias": "yes"})).Extras().Warnings, 1)
 }
 
 func numbered(format string, count int) string {
@@ -197,12 +197,12 @@ func TestInvalidHostIsSkipped(t *testing.T) {
 	opts := source.Options{IgnoreRules: true, IgnoreTLS: true, FQDNTemplates: list{"fallback.example.com"}}
 	claim := claimOf(opts, web(set{alpha + "hostname": "https://www.example.com"}))
 	assert.Empty(t, claim.Names, "a misspelt host does not call up the template")
-	require.Len(t, claim.Warnings, 1)
-	assert.Equal(t, "https://www.example.com", claim.Warnings[0].Name)
+	require.Len(t, claim.Extras().Warnings, 1)
+	assert.Equal(t, "https://www.example.com", claim.Extras().Warnings[0].Name)
 
 	claim = claimOf(opts, web(set{alpha + "hostname": "good.example.com," + numbered("bad/%d", 1000)}))
 	assert.Equal(t, list{"good.example.com"}, claim.Names)
-	assert.Len(t, claim.Warnings, 21)
+	assert.Len(t, claim.Extras().Warnings, 21)
 }
 
 func TestEndpointsLeaveOutACNAMEToItself(t *testing.T) {
@@ -266,7 +266,7 @@ func FuzzAnnotations(f *testing.F) {
 		}
 		require.Equal(t, claim.Problem != "" || len(claim.Names) == 0, len(claim.Targets) == 0)
 		require.True(t, claim.TTL >= 0 && claim.TTL < 1<<31)
-		for _, said := range append(claim.Warnings, endpoint.Warning{Message: claim.Problem}) {
+		for _, said := range append(claim.Extras().Warnings, endpoint.Warning{Message: claim.Problem}) {
 			require.False(t, strings.ContainsAny(said.Message, "\x00\r\n\x1b"), "%q", said.Message)
 		}
 	})
@@ -282,7 +282,7 @@ func FuzzHost(f *testing.F) {
 			require.Nil(t, claim)
 			return
 		}
-		require.Equal(t, 1, len(claim.Names)+len(claim.Warnings), "a host is published or reported")
+		require.Equal(t, 1, len(claim.Names)+len(claim.Extras().Warnings), "a host is published or reported")
 		for _, name := range claim.Names {
 			require.Regexp(t, `^(\*\.)?([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}$`, name)
 			require.LessOrEqual(t, len(name), endpoint.MaxNameLength)

@@ -22,8 +22,8 @@ type visitor = func(object metav1.Object, malformed error)
 // scheme, and would fail a whole page of JSON over one object.
 type codec struct {
 	Resource
-	skipLastApplied bool
-	json            jsonCodec
+	lean bool
+	json jsonCodec
 	// enveloped decodes protobuf in its envelope, and bare decodes it without.
 	enveloped, bare runtime.Decoder
 }
@@ -32,7 +32,7 @@ func newCodec(c Collection) codec {
 	// With an empty scheme, these decoders fill whichever value they are given.
 	scheme := runtime.NewScheme()
 	return codec{
-		Resource: c.Resource, skipLastApplied: c.SkipLastApplied, json: newJSONCodec(c.New),
+		Resource: c.Resource, lean: c.Lean, json: newJSONCodec(c.New),
 		enveloped: protobuf.NewSerializer(scheme, scheme), bare: protobuf.NewRawSerializer(scheme, scheme),
 	}
 }

@@ -39,9 +39,9 @@ type Collection struct {
 	// Namespace is empty for all namespaces, and for a resource that has none.
 	Namespace                    string
 	LabelSelector, FieldSelector string
-	// SkipLastApplied allows the objects to lack the annotation [LastAppliedKey], which saves decoding it.
-	// They always lack their managed fields.
-	SkipLastApplied bool
+	// Lean allows the objects to lack their managed fields and the annotation [LastAppliedKey], which
+	// saves decoding half of a usual object.
+	Lean bool
 	// Timeout is how long the server may stay silent over a request. Zero means 30 seconds. An
 	// answer that keeps arriving may take any time.
 	Timeout time.Duration

@@ -21,8 +21,7 @@ type protobufObject interface {
 	Unmarshal(data []byte) error
 }
 
-// unmarshalObject decodes one object from protobuf, and overwrites data. It passes over the parts of
-// the metadata that nothing reads, which are half of a usual object.
+// unmarshalObject decodes one object from protobuf, and may overwrite data.
 func (c codec) unmarshalObject(data []byte, into metav1.Object) error {
 	object, ok := into.(protobufObject)
 	if !ok {
@@ -30,17 +29,17 @@ func (c codec) unmarshalObject(data []byte, into metav1.Object) error {
 	}
 	meta, hasMeta := object.GetObjectMeta().(*metav1.ObjectMeta)
 	number, metadata, rest := cutField(data)
-	if !hasMeta || number != objectMetadata {
+	if !c.lean || !hasMeta || number != objectMetadata {
 		return object.Unmarshal(data)
 	}
-	if err := meta.Unmarshal(c.withoutUnread(metadata)); err != nil {
+	if err := meta.Unmarshal(leanMetadata(metadata)); err != nil {
 		return err
 	}
 	return object.Unmarshal(rest)
 }
 
-// withoutUnread removes, in place, the fields of an object's metadata that nothing reads.
-func (c codec) withoutUnread(metadata []byte) []byte {
+// leanMetadata removes, in place, what [Collection.Lean] allows an object's metadata to lack.
+func leanMetadata(metadata []byte) []byte {
 	kept := metadata[:0]
 	for len(metadata) > 0 {
 		number, _, length := protowire.ConsumeField(metadata)
@@ -49,7 +48,7 @@ func (c codec) withoutUnread(metadata []byte) []byte {
 		}
 		field := metadata[:length]
 		metadata = metadata[length:]
-		unread := number == metadataManagedFields || number == metadataAnnotation && c.skipLastApplied && isLastApplied(field)
+		unread := number == metadataManagedFields || number == metadataAnnotation && isLastApplied(field)
 		if !unread {
 			kept = append(kept, field...)
 		}

@@ -154,7 +154,7 @@ func objectVerdicts(trace source.Trace, names []string) []verdict {
 		verdicts = append(verdicts, verdict{State: s, Resource: trace.Resource, Message: message})
 	}
 	if trace.Claim != nil {
-		for _, warning := range trace.Claim.Warnings {
+		for _, warning := range trace.Claim.Extras().Warnings {
 			if warning.Name != "" {
 				add(state(plan.ReasonInvalidName), warning.Message)
 			} else {
@@ -166,8 +166,8 @@ func objectVerdicts(trace source.Trace, names []string) []verdict {
 	case len(names) > 0:
 	case trace.Claim != nil && trace.Claim.Problem != "":
 		add(state(controller.ReasonInvalid), trace.Claim.Problem)
-	case trace.Claim != nil && trace.Claim.Gaps().WhyNoAddress != "":
-		add(state(plan.ReasonNoAddress), "it has no address; "+trace.Claim.Gaps().WhyNoAddress)
+	case trace.Claim != nil && trace.Claim.Extras().WhyNoAddress != "":
+		add(state(plan.ReasonNoAddress), "it has no address; "+trace.Claim.Extras().WhyNoAddress)
 	case len(trace.Hosts) == 0 && trace.Dropped == "":
 		add(stateUnclaimed, "it has no names; give it a host, or the hostname annotation")
 	default:

@@ -90,7 +90,7 @@ func (r *nameRow) show(recordType string, values []string) {
 // claimantRow shows what the zone holds if that is what the claimant asks for, and else what it asks for.
 func claimantRow(name *controller.Inspection, zone *controller.ZoneInspection, claimant plan.Claimant) nameRow {
 	row := newRow(name.Name, zone, judge(name, zone, claimant))
-	row.SetIdentifier = claimant.SetIdentifier
+	row.SetIdentifier = claimant.Extras().SetIdentifier
 	var records []endpoint.Record
 	switch {
 	case row.State == statePublished:

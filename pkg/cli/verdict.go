@@ -121,7 +121,7 @@ func recordsFor(zone *controller.ZoneInspection, claimant plan.Claimant) []endpo
 // asksFor reports whether a record is of the unit that a claimant asks for.
 func asksFor(claimant plan.Claimant, record endpoint.Record) bool {
 	// A zone that has no set identifiers drops the claimant's.
-	sameSet := record.SetIdentifier == claimant.SetIdentifier || record.SetIdentifier == ""
+	sameSet := record.SetIdentifier == claimant.Extras().SetIdentifier || record.SetIdentifier == ""
 	return sameSet && endpoint.FamilyOf(record.Type) == claimant.Family
 }
 

@@ -67,7 +67,7 @@ func (l *loop) doubts() guard.Doubts {
 	for _, claim := range broken {
 		doubt := claim.Resource + " cannot be understood and may want it; fix that first"
 		switch {
-		case len(claim.Gaps().Unclear) > 0 && anonymous:
+		case len(claim.Extras().Unclear) > 0 && anonymous:
 			doubts.Everywhere = doubt
 		case claim.Problem == "":
 			if anonymous {

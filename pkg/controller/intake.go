@@ -106,10 +106,10 @@ func problemsOf(claim *endpoint.Claim) []problems.Problem {
 	if claim.Problem != "" {
 		add("", ReasonInvalid, claim.Problem)
 	}
-	if claim.Gaps().WhyNoAddress != "" && len(claim.Names)+len(claim.Records) == 0 {
+	if claim.Extras().WhyNoAddress != "" && len(claim.Names)+len(claim.Records) == 0 {
 		// A missing address is usually reported when a name is planned, but this claim has no names.
 		found = problems.At("", plan.Problem{
-			Reason: plan.ReasonNoAddress, Resource: claim.Resource, Message: "it has no address; " + claim.Gaps().WhyNoAddress, Expected: true,
+			Reason: plan.ReasonNoAddress, Resource: claim.Resource, Message: "it has no address; " + claim.Extras().WhyNoAddress, Expected: true,
 		})
 	}
 	for _, record := range claim.Records {
@@ -117,7 +117,7 @@ func problemsOf(claim *endpoint.Claim) []problems.Problem {
 			add(record.Name, ReasonInvalid, record.Problem)
 		}
 	}
-	for _, warning := range claim.Warnings {
+	for _, warning := range claim.Extras().Warnings {
 		if warning.Name == "" {
 			add("", ReasonIgnored, warning.Message)
 		} else {

@@ -189,7 +189,7 @@ func TestARequestRepairsAtOnce(t *testing.T) {
 		r.apply(c.Clone())
 		r.run()
 		r.zone.put("www.example.com A 203.0.113.1")
-		c.RequestedAt = "now"
+		c.SetExtras(endpoint.Extras{RequestedAt: "now"})
 		r.apply(c)
 		r.want("www.example.com A 192.0.2.1")
 		assert.Len(t, r.seen(controller.OutcomeRepaired), 1)

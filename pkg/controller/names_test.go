@@ -34,7 +34,7 @@ func TestARefusedIdentifierDelaysNoOther(t *testing.T) {
 		r.zone.refuses = func(s *endpoint.Record) bool { return s.SetIdentifier == "canary" }
 		put := func(object, id, target string) {
 			c := claim(object, "www", target)
-			c.SetIdentifier = id
+			c.SetExtras(endpoint.Extras{SetIdentifier: id})
 			r.apply(c)
 		}
 		put("a/stable", "stable", "192.0.2.1")

@@ -220,7 +220,7 @@ func TestUnclearEntryKeepsItsRecords(t *testing.T) {
 			r.run()
 			r.apply(entries(1, "a A 192.0.2.1", "a AAAA 2001:db8::1", "b A 192.0.2.2"))
 			slip := entries(2, "a A 192.0.2.1", "a UNKNOWN ?")
-			slip.SetGaps(endpoint.Gaps{Unclear: []string{test.unclear}})
+			slip.SetExtras(endpoint.Extras{Unclear: []string{test.unclear}})
 			r.apply(slip)
 			r.wait(2 * time.Hour)
 			r.want(test.want...)
@@ -252,7 +252,7 @@ func TestReverseRecords(t *testing.T) {
 			require.ElementsMatch(t, lines, got)
 		}
 		optedOut := claim("shop/quiet", "quiet", "192.0.2.1")
-		optedOut.Properties = optedOut.Properties.With("record-type", "none")
+		optedOut.SetExtras(endpoint.Extras{Properties: endpoint.ProviderSpecific{{Name: "record-type", Value: "none"}}})
 		r.run()
 		r.apply(optedOut)
 		r.put("shop/web", "web *.web", "192.0.2.1")
@@ -278,7 +278,7 @@ func TestReverseRecords(t *testing.T) {
 func TestReverseRecordOnRequest(t *testing.T) {
 	scenario(t, func(t *testing.T, r *rig) {
 		asking := claim("shop/web", "web", "192.0.2.1")
-		asking.Properties = asking.Properties.With("record-type", "ptr")
+		asking.SetExtras(endpoint.Extras{Properties: endpoint.ProviderSpecific{{Name: "record-type", Value: "ptr"}}})
 		reverse := r.addZone("2.0.192.in-addr.arpa")
 		reverse.info.RecordTypes = []string{"A", "AAAA", "CNAME", "PTR"}
 		r.apply(asking)

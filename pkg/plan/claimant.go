@@ -49,7 +49,7 @@ type Claimant struct {
 
 // Unit returns the unit that c asks for. In a zone without set identifiers, c competes for the unit
 // of that family that has none.
-func (c Claimant) Unit() Unit { return Unit{SetIdentifier: c.SetIdentifier, Family: c.Family} }
+func (c Claimant) Unit() Unit { return Unit{SetIdentifier: c.Extras().SetIdentifier, Family: c.Family} }
 
 // Keeps reports whether c stands in the way of the unit's deletion.
 func (c Claimant) Keeps() bool { return c.Standing <= Leaving }

@@ -169,7 +169,7 @@ func (d *Draft) spareBrokenSets(u *unitPlan) {
 // spareUnclearSets takes back the deletion of an A or AAAA set that an unclear entry of the holder
 // may mean, unless a CNAME needs its place.
 func (d *Draft) spareUnclearSets(u *unitPlan, wanted []*endpoint.Record) {
-	if len(u.holder.Gaps().Unclear) == 0 || !u.holder.MayMean(d.request.Name) || ofType(wanted, endpoint.RecordTypeCNAME) != nil {
+	if len(u.holder.Extras().Unclear) == 0 || !u.holder.MayMean(d.request.Name) || ofType(wanted, endpoint.RecordTypeCNAME) != nil {
 		return
 	}
 	u.edits = slices.DeleteFunc(u.edits, func(e endpoint.Edit) bool { return isDeletion(e) && e.Old.Type != endpoint.RecordTypeCNAME })

@@ -115,7 +115,7 @@ func (d *Draft) reportMissingAddress(u *unitPlan, c *contender) {
 	// The contender has the object's last good claim, and only the present one knows the cause.
 	cause := ""
 	if claim := d.zone.Claim(c.Resource); claim != nil {
-		cause = claim.Gaps().WhyNoAddress
+		cause = claim.Extras().WhyNoAddress
 	}
 	hasRecords := u.state == stateOpen && len(u.published) > 0 && (c.Resource == u.named() || overlap(c.Targets, u.published))
 	problem := Problem{Reason: ReasonNoAddress}

@@ -57,7 +57,8 @@ func newZone(r *registry.Registry, text string) *testZone {
 		}
 		name, id, _ := strings.Cut(words[0], "/")
 		if family, isClaim := strings.CutPrefix(words[1], "<-"); isClaim {
-			claim := &endpoint.Claim{Resource: resourceOf(words[2]), Created: int64(age), SetIdentifier: id}
+			claim := &endpoint.Claim{Resource: resourceOf(words[2]), Created: int64(age)}
+			claim.SetExtras(endpoint.Extras{SetIdentifier: id})
 			z.addClaimant(name, plan.Claimant{Claim: claim, Family: endpoint.Family(family)}, words[3:])
 		} else {
 			z.addRecord(r, endpoint.Record{Name: name, SetIdentifier: id, Type: words[1], TTL: 60}, words[2:])
@@ -94,7 +95,7 @@ func (z *testZone) addClaimant(name string, c plan.Claimant, words []string) {
 	if c.Family == endpoint.FamilyAddresses {
 		c.Names = []string{name}
 	} else {
-		c.Records = []endpoint.ClaimedRecord{{Name: name, Type: string(c.Family), SetIdentifier: c.SetIdentifier, Values: c.Targets}}
+		c.Records = []endpoint.ClaimedRecord{{Name: name, Type: string(c.Family), SetIdentifier: c.Extras().SetIdentifier, Values: c.Targets}}
 	}
 	z.claimants[name] = append(z.claimants[name], c)
 	if c.Standing != plan.Leaving && c.Standing != plan.Left {

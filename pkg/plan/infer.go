@@ -23,11 +23,13 @@ func (d *Draft) recallNamedObject(u *unitPlan) {
 	if !broken && !mayWant {
 		return
 	}
-	if d.planner.sharesOwnerID() && d.traits.SetIdentifiers && claim.SetIdentifier != u.SetIdentifier {
+	if d.planner.sharesOwnerID() && d.traits.SetIdentifiers && claim.Extras().SetIdentifier != u.SetIdentifier {
 		return // the records are likely those of the same object in another cluster
 	}
 	recalled := *claim
-	recalled.SetIdentifier = u.SetIdentifier
+	extras := claim.Extras()
+	extras.SetIdentifier = u.SetIdentifier
+	recalled.SetExtras(extras)
 	recalled.Targets = nil // They are those of its other names.
 	claimant := Claimant{Claim: &recalled, Family: u.Family, Standing: Paused, Addressless: !broken, Unknown: true}
 	u.contenders = append(u.contenders, contender{Claimant: claimant, role: roleKeeps})

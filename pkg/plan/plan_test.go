@@ -96,7 +96,7 @@ func TestAnOwnershipRecordFollowsThePropertiesThatItShares(t *testing.T) {
 	}
 	zone := newZone(planner.Registry, ours+"x.test <- n/a 10.0.0.1")
 	zone.records["x.test"][0].Properties = check("old")
-	zone.claims["ingress/n/a"].Properties = check("new")
+	zone.claims["ingress/n/a"].SetExtras(endpoint.Extras{Properties: check("new")})
 	assert.Equal(t, "~x.test A 10.0.0.1", summary(planName(planner, zone, plan.Request{Name: "x.test"})))
 
 	zone.records["a-x.test"][0].Properties = check("old")

@@ -114,7 +114,7 @@ func (d *Draft) wantedSets(u *unitPlan, values []string) []endpoint.Record {
 		set.Name = d.request.Name
 		set.SetIdentifier = u.SetIdentifier
 		set.TTL = u.holder.TTL
-		set.Properties = u.holder.Properties
+		set.Properties = u.holder.Extras().Properties
 		if j := slices.IndexFunc(claimed, func(c endpoint.ClaimedRecord) bool { return c.Type == set.Type }); j >= 0 {
 			set.TTL = claimed[j].TTL
 			set.Properties = claimed[j].Properties

@@ -44,7 +44,7 @@ func (d *Draft) strayGoes(u *unitPlan, o *OwnershipRecord) bool {
 
 // claimsAnything reports whether claim, which may be nil, asks for a name or is too broken to tell.
 func claimsAnything(claim *endpoint.Claim) bool {
-	return claim != nil && (len(claim.Names) > 0 || len(claim.Records) > 0 || len(claim.Gaps().UnknownNames) > 0 || claim.Problem != "")
+	return claim != nil && (len(claim.Names) > 0 || len(claim.Records) > 0 || len(claim.Extras().UnknownNames) > 0 || claim.Problem != "")
 }
 
 // standsForNothing reports whether every record that o could stand for is within our reach, and absent.

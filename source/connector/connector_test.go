@@ -46,10 +46,8 @@ func TestClientWithItsOwnTypesReadsEveryField(t *testing.T) {
 		Labels                             map[string]string
 		ProviderSpecific                   []property
 	}
-	claim := endpoint.Claim{
-		Resource: "ingress/shop/web", Names: []string{"www.test"}, Targets: []string{"192.0.2.1"}, TTL: 60,
-		SetIdentifier: "blue", Properties: endpoint.ProviderSpecific{{Name: "aws/weight", Value: "1"}},
-	}
+	claim := endpoint.Claim{Resource: "ingress/shop/web", Names: []string{"www.test"}, Targets: []string{"192.0.2.1"}, TTL: 60}
+	claim.SetExtras(endpoint.Extras{SetIdentifier: "blue", Properties: endpoint.ProviderSpecific{{Name: "aws/weight", Value: "1"}}})
 	var got []*theirs
 	require.NoError(t, gob.NewDecoder(dial(t, claim.Endpoints(), nil)).Decode(&got))
 	assert.Equal(t, []*theirs{{

@@ -110,8 +110,8 @@ func TestEntries(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			claim := read(t, test.opts, test.entries...)
 			assert.Equal(t, test.want, lines(claim))
-			assert.Empty(t, claim.Warnings)
-			assert.Empty(t, claim.Gaps().Unclear)
+			assert.Empty(t, claim.Extras().Warnings)
+			assert.Empty(t, claim.Extras().Unclear)
 		})
 	}
 }
@@ -132,13 +132,13 @@ func TestBadEntryAffectsNoOther(t *testing.T) {
 		"dnsName: good.test, recordType: CNAME, targets: [b.test]":        {"[1]: a CNAME cannot share good.test", "[]"},
 	} {
 		claim := read(t, source.Options{}, good, entry)
-		said := []string{fmt.Sprint(claim.Warnings)}
+		said := []string{fmt.Sprint(claim.Extras().Warnings)}
 		for _, record := range claim.Records {
 			said = append(said, record.Problem)
 			assert.True(t, record.Problem == "" || record.Values == nil, entry)
 		}
 		assert.Contains(t, fmt.Sprint(said), want.says, entry)
-		assert.Equal(t, want.unclear, fmt.Sprintf("%q", claim.Gaps().Unclear), entry)
+		assert.Equal(t, want.unclear, fmt.Sprintf("%q", claim.Extras().Unclear), entry)
 		assert.Contains(t, lines(claim), "good.test A 192.0.2.1", entry)
 		assert.Empty(t, claim.Problem, entry)
 	}

@@ -171,7 +171,7 @@ func describe(claim *endpoint.Claim) string {
 	for _, record := range claim.Records {
 		words = append(words, record.Name+"="+strings.Join(record.Values, ","))
 	}
-	for _, pattern := range claim.Gaps().UnknownNames {
+	for _, pattern := range claim.Extras().UnknownNames {
 		words = append(words, "?"+pattern)
 	}
 	return strings.Join(words, " ")

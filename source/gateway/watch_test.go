@@ -29,7 +29,7 @@ func TestAChangeReachesOnlyItsRoutes(t *testing.T) {
 		assert.Equal(t, 2, c.edit(gatewayAt("edge/shared", "192.0.2.3", selector)))
 		assert.Equal(t, 1, c.edit(namespace("t1", "")))
 		assert.Equal(t, "t1.test=", describe(c.claim("httproute/t1/web")))
-		assert.Contains(t, c.claim("httproute/t1/web").Gaps().WhyNoAddress, "namespace t1 is not allowed")
+		assert.Contains(t, c.claim("httproute/t1/web").Extras().WhyNoAddress, "namespace t1 is not allowed")
 		assert.Equal(t, "t2.test=192.0.2.3", describe(c.claim("httproute/t2/web")))
 	})
 }

@@ -109,6 +109,10 @@ func TestOldRecordsAreEchoedAndLabelsKept(t *testing.T) {
 	require.NoError(t, apply(t, zone, endpoint.Edit{Old: listed(t, zone, "www.example.com"), New: www("192.0.2.3")}))
 	assert.JSONEq(t, `{"updateOld":[`+old+`],"updateNew":[{"dnsName":"www.example.com","targets":["192.0.2.3"],"recordType":"A",
 		"labels":{"id":"7","owner":"me","resource":"ingress/a/b"}}]}`, string(got))
+
+	require.NoError(t, apply(t, zone, endpoint.Edit{New: www("192.0.2.4")}))
+	assert.JSONEq(t, `{"create":[{"dnsName":"www.example.com","targets":["192.0.2.4"],"recordType":"A",
+		"labels":{"owner":"me","resource":"ingress/a/b"}}]}`, string(got), "a write has no label of the one before")
 }
 
 func TestABadReplyIsNeverAnEmptyZone(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -24,7 +25,7 @@ import (
 )
 
 func normalized(t *testing.T, zone provider.Zone, wanted ...endpoint.Record) []endpoint.Record {
-	sets, err := zone.(provider.Normalizer).Normalize(t.Context(), wanted)
+	sets, err := zone.(provider.Normalizer).Normalize(t.Context(), slices.Clone(wanted)) // It may change its argument.
 	require.NoError(t, err)
 	return sets
 }

@@ -132,10 +132,10 @@ func (z *servedZone) read(ctx context.Context, orders []order) (map[endpoint.Key
 // plan turns orders into one change for each host. A host whose orders do not fit what is there is
 // left out, and named in the error.
 func (z *servedZone) plan(orders []order, current map[endpoint.Key]*endpoint.Record) ([]endpoint.Change, error) {
-	var hosts []string
-	byHost := map[string][]order{}
+	hosts := make([]string, 0, len(orders))
+	byHost := make(map[string][]order, len(orders))
 	// Two orders for one set belong in one change, whatever their labels say.
-	hostOf := map[endpoint.Key]string{}
+	hostOf := make(map[endpoint.Key]string, len(orders))
 	for _, o := range orders {
 		host := cmp.Or(hostOf[o.key], o.host())
 		hostOf[o.key] = host
@@ -144,7 +144,7 @@ func (z *servedZone) plan(orders []order, current map[endpoint.Key]*endpoint.Rec
 		}
 		byHost[host] = append(byHost[host], o)
 	}
-	var changes []endpoint.Change
+	changes := make([]endpoint.Change, 0, len(hosts))
 	var clashes []error
 	for _, host := range hosts {
 		change, err := z.planHost(host, byHost[host], current)

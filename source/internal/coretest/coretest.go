@@ -105,7 +105,7 @@ func Lines(claim *endpoint.Claim) []string {
 		}
 		lines = append(lines, record.String())
 	}
-	lost := slices.Clone(claim.Gaps().UnknownNames)
+	lost := slices.Clone(claim.Extras().UnknownNames)
 	if len(claim.Targets) == 0 {
 		lost = append(lost, claim.Names...)
 	}
@@ -115,9 +115,9 @@ func Lines(claim *endpoint.Claim) []string {
 		}
 	}
 	for _, name := range lost {
-		lines = append(lines, fmt.Sprintf("%s waits (%s)", name, claim.Gaps().WhyNoAddress))
+		lines = append(lines, fmt.Sprintf("%s waits (%s)", name, claim.Extras().WhyNoAddress))
 	}
-	for _, warning := range claim.Warnings {
+	for _, warning := range claim.Extras().Warnings {
 		field, _, _ := strings.Cut(warning.Message, ":")
 		lines = append(lines, "warning: "+field)
 	}

@@ -24,13 +24,13 @@ func Canonical(update source.Update) source.Update {
 	}
 	claim := update.Claim.Clone()
 	claim.Resource = update.Resource
-	claim.Properties.Sort()
+	extras := claim.Extras()
+	extras.Properties.Sort()
+	extras.Unclear = sortedSet(extras.Unclear)
+	claim.SetExtras(extras)
 	canonicalNames(claim)
 	canonicalTargets(claim)
 	canonicalRecords(claim)
-	gaps := claim.Gaps()
-	gaps.Unclear = sortedSet(gaps.Unclear)
-	claim.SetGaps(gaps)
 	// The source may keep its claim too, so using that one where it will do saves memory.
 	if !claim.Equal(update.Claim) {
 		update.Claim = claim
@@ -40,7 +40,8 @@ func Canonical(update source.Update) source.Update {
 
 // hasOnlyCanonicalHosts recognises the usual claim, which needs no copy to be put in order.
 func hasOnlyCanonicalHosts(claim *endpoint.Claim) bool {
-	simple := claim.Problem == "" && len(claim.Records)+len(claim.Gaps().Unclear) == 0 && len(claim.Properties) <= 1
+	extras := claim.Extras()
+	simple := claim.Problem == "" && len(claim.Records)+len(extras.Unclear) == 0 && len(extras.Properties) <= 1
 	return simple && isCanonicalSet(claim.Names, endpoint.ParseName) && isCanonicalSet(claim.Targets, endpoint.ParseTarget)
 }
 
@@ -68,12 +69,18 @@ func canonicalNames(claim *endpoint.Claim) {
 func parseName(claim *endpoint.Claim, text string) (name string, ok bool) {
 	name, err := endpoint.ParseName(text)
 	if err != nil {
-		claim.Warnings = append(claim.Warnings, endpoint.Warning{
+		addWarning(claim, endpoint.Warning{
 			Name:    fmt.Sprintf("%.300s", text),
 			Message: fmt.Sprintf("%.300q is not a DNS name: %v", text, err),
 		})
 	}
 	return name, err == nil
+}
+
+func addWarning(claim *endpoint.Claim, warning endpoint.Warning) {
+	extras := claim.Extras()
+	extras.Warnings = append(extras.Warnings, warning)
+	claim.SetExtras(extras)
 }
 
 func canonicalTargets(claim *endpoint.Claim) {

@@ -17,7 +17,7 @@ func (all claimants) search(resource string, unit plan.Unit) (int, bool) {
 	return slices.BinarySearchFunc(all, resource, func(c plan.Claimant, resource string) int {
 		return cmp.Or(
 			strings.Compare(c.Resource, resource),
-			strings.Compare(c.SetIdentifier, unit.SetIdentifier),
+			strings.Compare(c.Extras().SetIdentifier, unit.SetIdentifier),
 			cmp.Compare(c.Family, unit.Family),
 		)
 	})

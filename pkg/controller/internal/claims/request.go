@@ -70,7 +70,6 @@ func narrow(claim *endpoint.Claim, records []endpoint.ClaimedRecord, unit plan.U
 	narrowed := *claim
 	narrowed.Names = nil
 	narrowed.Targets = nil
-	narrowed.SetIdentifier = unit.SetIdentifier
 	narrowed.Records = records
 
 	// Most names have one set, and then the copy shares its memory with the claim.
@@ -79,7 +78,10 @@ func narrow(claim *endpoint.Claim, records []endpoint.ClaimedRecord, unit plan.U
 		narrowed.Records = slices.DeleteFunc(slices.Clone(records), elsewhere)
 	}
 	narrowed.TTL = narrowed.Records[0].TTL
-	narrowed.Properties = narrowed.Records[0].Properties
+	extras := claim.Extras()
+	extras.SetIdentifier = unit.SetIdentifier
+	extras.Properties = narrowed.Records[0].Properties
+	narrowed.SetExtras(extras)
 	for _, record := range narrowed.Records {
 		if narrowed.Problem == "" {
 			narrowed.Problem = record.Problem

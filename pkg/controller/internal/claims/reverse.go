@@ -31,17 +31,19 @@ func (r ReverseRules) Apply(claim *endpoint.Claim) *endpoint.Claim {
 			keepUnknown(out, set)
 		}
 	}
-	if len(claim.Gaps().UnknownNames) > 0 && r.wants(endpoint.ClaimedRecord{Properties: claim.Properties}) {
+	if len(claim.Extras().UnknownNames) > 0 && r.wants(endpoint.ClaimedRecord{Properties: claim.Extras().Properties}) {
 		addUnknownReverseNames(out)
 	}
 	if r.Managed {
 		out.Records = joinReverse(out.Records, reverse)
 	} else if len(reverse) > 0 {
-		out.Warnings = append(out.Warnings, endpoint.Warning{
+		addWarning(out, endpoint.Warning{
 			Message: "record-type: PTR records are not managed; add --managed-record-types=PTR beside the types that are managed now",
 		})
 	}
-	out.Properties = slices.DeleteFunc(out.Properties, isRecordType)
+	extras := out.Extras()
+	extras.Properties = slices.DeleteFunc(extras.Properties, isRecordType)
+	out.SetExtras(extras)
 	for i := range out.Records {
 		out.Records[i].Properties = slices.DeleteFunc(out.Records[i].Properties, isRecordType)
 	}
@@ -53,7 +55,7 @@ func isRecordType(property endpoint.ProviderSpecificProperty) bool {
 }
 
 func mentionsRecordType(claim *endpoint.Claim) bool {
-	return slices.ContainsFunc(claim.Properties, isRecordType) || slices.ContainsFunc(claim.Records, func(set endpoint.ClaimedRecord) bool {
+	return slices.ContainsFunc(claim.Extras().Properties, isRecordType) || slices.ContainsFunc(claim.Records, func(set endpoint.ClaimedRecord) bool {
 		return slices.ContainsFunc(set.Properties, isRecordType)
 	})
 }
@@ -66,7 +68,7 @@ func setsOf(claim *endpoint.Claim) []endpoint.ClaimedRecord {
 	sets := slices.Clone(claim.Records)
 	for _, name := range claim.Names {
 		sets = append(sets, endpoint.ClaimedRecord{
-			Name: name, Type: endpoint.RecordTypeA, TTL: claim.TTL, Values: claim.Targets, Properties: claim.Properties,
+			Name: name, Type: endpoint.RecordTypeA, TTL: claim.TTL, Values: claim.Targets, Properties: claim.Extras().Properties,
 		})
 	}
 	return sets
@@ -104,18 +106,18 @@ func keepUnknown(claim *endpoint.Claim, set endpoint.ClaimedRecord) {
 	switch {
 	case len(set.Values) > 0:
 	case set.Problem != "" && (holdsAddresses || claim.MayMean(set.Name)):
-		gaps := claim.Gaps()
-		gaps.Unclear = sortedSet(append(gaps.Unclear, endpoint.AnyReverseName))
-		claim.SetGaps(gaps)
+		extras := claim.Extras()
+		extras.Unclear = sortedSet(append(extras.Unclear, endpoint.AnyReverseName))
+		claim.SetExtras(extras)
 	case holdsAddresses && !claim.NoGrace:
 		addUnknownReverseNames(claim)
 	}
 }
 
 func addUnknownReverseNames(claim *endpoint.Claim) {
-	gaps := claim.Gaps()
-	gaps.UnknownNames = sortedSet(append(gaps.UnknownNames, endpoint.AnyReverseName))
-	claim.SetGaps(gaps)
+	extras := claim.Extras()
+	extras.UnknownNames = sortedSet(append(extras.UnknownNames, endpoint.AnyReverseName))
+	claim.SetExtras(extras)
 }
 
 // joinReverse adds the reverse sets to records, as one for each name, with the lowest TTL. A PTR set

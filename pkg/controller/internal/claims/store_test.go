@@ -52,7 +52,7 @@ func claimOf(targets ...string) *endpoint.Claim {
 
 func TestWhatBecomesOfAnActiveClaimant(t *testing.T) {
 	renamed := claimOf()
-	renamed.SetIdentifier = "other"
+	renamed.SetExtras(endpoint.Extras{SetIdentifier: "other"})
 	noGrace := claimOf()
 	noGrace.NoGrace = true
 	for title, c := range map[string]struct {

@@ -36,7 +36,7 @@ func (s *Store) Update(update source.Update, now time.Time) (effect Effect, chan
 	for _, name := range names {
 		s.updateName(name, update, now)
 	}
-	requested := before != nil && claim != nil && before.RequestedAt != claim.RequestedAt
+	requested := before != nil && claim != nil && before.Extras().RequestedAt != claim.Extras().RequestedAt
 	return Effect{Names: names, WasBroken: isIncomplete(before), Requested: requested}, true
 }
 
@@ -66,7 +66,7 @@ func (s *Store) replaceObject(update source.Update, names []string) {
 
 // isIncomplete reports whether an object may want more names than its claim, which may be nil, gives.
 func isIncomplete(claim *endpoint.Claim) bool {
-	return claim != nil && (claim.Problem != "" || claim.Gaps().HideNames())
+	return claim != nil && (claim.Problem != "" || claim.Extras().HideNames())
 }
 
 // updateName moves the object's claimants at one name on, and adds those that are new.

@@ -110,7 +110,7 @@ func count(candidates []candidate, survey Survey) tally {
 // claimant's of its family, since a zone may drop identifiers.
 func ClaimantsOf(unit Unit, survey Survey) []plan.Claimant {
 	return slices.DeleteFunc(survey.Claimants(unit.Name), func(c plan.Claimant) bool {
-		return c.Family != unit.Family || unit.SetIdentifier != "" && c.SetIdentifier != unit.SetIdentifier
+		return c.Family != unit.Family || unit.SetIdentifier != "" && c.Extras().SetIdentifier != unit.SetIdentifier
 	})
 }
 
