@@ -102,8 +102,8 @@ func worstOf(statuses []informer.Status) informer.Status {
 	return worst
 }
 
-func (c *cluster) each(ctx context.Context, in *input, visit func(metav1.Object, error)) error {
-	err := c.everywhere(in).Each(ctx, visit)
+func (c *cluster) each(ctx context.Context, in *input, visit func(metav1.Object, error), forget func()) error {
+	err := c.everywhere(in).EachFromCache(ctx, visit, forget)
 	if !apierrors.IsForbidden(err) || len(in.namespaces) == 0 {
 		return err
 	}

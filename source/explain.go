@@ -27,15 +27,18 @@ func (o *Objects) Explain(ctx context.Context, query string) ([]Trace, error) {
 	var traces []Trace
 	var failures []error
 	for _, k := range o.kinds {
-		err := o.feed.each(ctx, o.inputOf[k], func(object metav1.Object, malformed error) {
+		var ofKind []Trace
+		visit := func(object metav1.Object, malformed error) {
 			misspelt := misspeltAnnotations(object.GetAnnotations(), k.prefixes)
 			isNamed := strings.Contains(query, "/") && k.isNamed(object, query)
 			if isNamed || mentions(k.trace(object, malformed, find), misspelt, host) {
 				trace := k.trace(object, malformed, findAndResolve)
 				trace.Misspelt = misspelt
-				traces = append(traces, trace)
+				ofKind = append(ofKind, trace)
 			}
-		})
+		}
+		err := o.feed.each(ctx, o.inputOf[k], visit, func() { ofKind = nil })
+		traces = append(traces, ofKind...)
 		if err != nil {
 			failures = append(failures, err)
 		}
@@ -85,9 +88,10 @@ func (o *Objects) listingFinder(ctx context.Context) finder {
 		if stores[q.dependency] == nil {
 			d := o.dependencies[q.dependency]
 			s := newStore(d)
-			err := o.feed.each(ctx, o.inputOf[d], func(object metav1.Object, malformed error) {
+			visit := func(object metav1.Object, malformed error) {
 				s.set(keyOf(object.GetNamespace(), object.GetName()), d.reduce(object, malformed).kept)
-			})
+			}
+			err := o.feed.each(ctx, o.inputOf[d], visit, func() { s = newStore(d) })
 			if err != nil {
 				o.log.Warn(err)
 			}

@@ -127,7 +127,7 @@ func visitItem(in *input, item any, visit func(object metav1.Object, malformed e
 	return nil
 }
 
-func (f informers) each(ctx context.Context, in *input, visit func(metav1.Object, error)) error {
+func (f informers) each(ctx context.Context, in *input, visit func(metav1.Object, error), _ func()) error {
 	shared, err := f.of(in)
 	if err != nil {
 		return err

@@ -101,7 +101,8 @@ type feed interface {
 	// needed, in a goroutine of its own, and tells to of that input's objects and status.
 	open(ctx context.Context, inputs []*input, to *engine) (follow func(*input), err error)
 	// each visits the objects of an input once, also those that its filters leave out, if it may.
-	each(ctx context.Context, in *input, visit func(object metav1.Object, malformed error)) error
+	// If it has to start over, it calls forget first.
+	each(ctx context.Context, in *input, visit func(object metav1.Object, malformed error), forget func()) error
 	// hidesAny reports whether there are objects that following the input does not show.
 	hidesAny(ctx context.Context, in *input) bool
 }

@@ -206,7 +206,7 @@ func (m *manifests) readAll(inputs []*input, visit func(*input, metav1.Object)) 
 	return problems
 }
 
-func (m *manifests) each(_ context.Context, in *input, visit func(metav1.Object, error)) error {
+func (m *manifests) each(_ context.Context, in *input, visit func(metav1.Object, error), _ func()) error {
 	for _, problem := range m.readAll([]*input{in}, func(_ *input, object metav1.Object) { visit(object, nil) }) {
 		m.log.Warn(problem)
 	}

@@ -58,13 +58,18 @@ func (o *overlay) changesTo(ctx context.Context, in *input) (map[string]*change,
 	objects := o.objects[in]
 	live := map[string]metav1.Object{}
 	namespacesByName := map[string][]string{}
-	err := o.base.feed.each(ctx, in, func(object metav1.Object, _ error) {
+	visit := func(object metav1.Object, _ error) {
 		namespacesByName[object.GetName()] = append(namespacesByName[object.GetName()], object.GetNamespace())
 		key := keyOf(object.GetNamespace(), object.GetName())
 		if _, isOverlaid := objects[key]; isOverlaid {
 			live[key] = object
 		}
-	})
+	}
+	forget := func() {
+		clear(live)
+		clear(namespacesByName)
+	}
+	err := o.base.feed.each(ctx, in, visit, forget)
 	// What cannot be read for good is reported by the engine, if it is needed at all.
 	if err != nil && !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err) {
 		return nil, err

@@ -53,6 +53,16 @@ func (c Collection) Each(ctx context.Context, visit func(object metav1.Object, m
 	return err
 }
 
+// EachFromCache is [Collection.Each] for a caller that can do with a state of a moment ago. A large
+// collection then comes from the server's cache. If that turns out to lag, it calls forget and starts over.
+func (c Collection) EachFromCache(ctx context.Context, visit func(object metav1.Object, malformed error), forget func()) error {
+	if _, ok := newAPI(c).listCached(ctx, visit); ok {
+		return nil
+	}
+	forget()
+	return c.Each(ctx, visit)
+}
+
 // Any reports whether the namespace holds any object of the resource, whatever the selectors say.
 // It costs the server one small request.
 func (c Collection) Any(ctx context.Context) (bool, error) {

@@ -260,10 +260,10 @@ func testCachedListing(c cluster) {
 	}
 	require.NoError(c.t, puts.Wait())
 
-	// start has the server's cache answer with the given text, or with the truth if that is empty.
-	start := func(cached string) (f follower, pages *atomic.Int32) {
+	// withCache has the server's cache answer with the given text, or with the truth if that is empty.
+	withCache := func(cached string) (collection informer.Collection, pages *atomic.Int32) {
 		pages = &atomic.Int32{}
-		collection := c.ingresses("large", c.Addr, func(next http.RoundTripper) http.RoundTripper {
+		return c.ingresses("large", c.Addr, func(next http.RoundTripper) http.RoundTripper {
 			return roundTripper(func(r *http.Request) (*http.Response, error) {
 				if r.URL.Query().Get("limit") == "250" {
 					pages.Add(1)
@@ -273,18 +273,28 @@ func testCachedListing(c cluster) {
 				}
 				return next.RoundTrip(r)
 			})
-		})
-		f = follow(c.t, collection)
+		}), pages
+	}
+	start := func(collection informer.Collection) follower {
+		var names []string
+		visit := func(object metav1.Object, _ error) { names = append(names, object.GetName()) }
+		require.NoError(c.t, collection.EachFromCache(c.t.Context(), visit, func() { names = nil }))
+		assert.Len(c.t, names, len(all))
+		assert.NotContains(c.t, names, "gone")
+
+		f := follow(c.t, collection)
 		f.expect(all...)
 		f.expect("live")
-		return f, pages
+		return f
 	}
 	const stale = `{"metadata": {"resourceVersion": "1"}, "items": [{"metadata": {"namespace": "large", "name": "gone"}}`
 	for problem, cached := range map[string]string{"lags behind": stale + "]}", "breaks off": stale} {
-		_, pages := start(cached)
+		collection, pages := withCache(cached)
+		start(collection)
 		assert.Positive(c.t, pages.Load(), "a cache that %s is not believed", problem)
 	}
-	f, pages := start("")
+	collection, pages := withCache("")
+	f := start(collection)
 	assert.Zero(c.t, pages.Load())
 	c.put("large/7", "2")
 	f.expect("seen large/7 1>2")
