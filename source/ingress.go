@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,24 +30,23 @@ func Ingress() Kind[networkingv1.Ingress] {
 }
 
 func readIngress(r *Reading, ing *networkingv1.Ingress) {
-	var rules, tls []Item
+	notSpec, notAnnotation := r.HostnameSource("ingress-hostname-source")
+	notRules := cmp.Or(reasonIf(r.kind.opts.IgnoreRules, "--ignore-ingress-rules-spec is set"), notSpec)
+	notTLS := cmp.Or(reasonIf(r.kind.opts.IgnoreTLS, "--ignore-ingress-tls-spec is set"), notSpec)
+
+	hosts := make([]Item, 0, 4) // Few Ingresses have more, so this stays on the stack.
 	for _, rule := range ing.Spec.Rules {
-		rules = append(rules, Item{Value: rule.Host, Field: "spec.rules[].host"})
+		hosts = append(hosts, Item{Value: rule.Host, Field: "spec.rules[].host", Dropped: notRules})
 	}
 	for _, entry := range ing.Spec.TLS {
 		for _, host := range entry.Hosts {
-			tls = append(tls, Item{Value: host, Field: "spec.tls[].hosts"})
+			hosts = append(hosts, Item{Value: host, Field: "spec.tls[].hosts", Dropped: notTLS})
 		}
 	}
-	spec := slices.Concat(
-		Drop(rules, reasonIf(r.kind.opts.IgnoreRules, "--ignore-ingress-rules-spec is set")),
-		Drop(tls, reasonIf(r.kind.opts.IgnoreTLS, "--ignore-ingress-tls-spec is set")),
-	)
-	notSpec, notAnnotation := r.HostnameSource("ingress-hostname-source")
-	hosts := append(Drop(spec, notSpec), Drop(r.HostAnnotation("hostname"), notAnnotation)...)
+	hosts = append(hosts, Drop(r.HostAnnotation("hostname"), notAnnotation)...)
 	hosts = append(hosts, r.TemplateHosts(hosts)...)
 
-	var status []Item
+	status := make([]Item, 0, 4)
 	for _, entry := range ing.Status.LoadBalancer.Ingress {
 		status = append(status, Item{Value: entry.IP, Field: "status.loadBalancer"}, Item{Value: entry.Hostname, Field: "status.loadBalancer"})
 	}

@@ -93,7 +93,7 @@ func (st *stage) compareOnPlugin(ctx context.Context) error {
 // compare lets the contenders take turns on the same cluster, each time with a new zone.
 func (st *stage) compare(ctx context.Context, provider string, contenders []contender, newZone func() error) error {
 	results := make([]figures, len(contenders))
-	for round := 1; round <= st.rounds; round++ {
+	for round := range max(st.starts, st.rounds) {
 		for i, c := range contenders {
 			if err := newZone(); err != nil {
 				return err
@@ -104,7 +104,7 @@ func (st *stage) compare(ctx context.Context, provider string, contenders []cont
 			if err := st.checkZone(); err != nil {
 				return err
 			}
-			if round < st.rounds {
+			if round >= st.rounds {
 				continue
 			}
 			if err := st.measureChanges(ctx, c, &results[i]); err != nil {

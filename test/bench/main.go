@@ -21,7 +21,7 @@ import (
 type settings struct {
 	binary, peer         string
 	sources              []string
-	n, rounds            int
+	n, starts, rounds    int
 	changes, peerChanges int
 	idle, length         time.Duration
 	tuned                bool
@@ -39,7 +39,8 @@ func main() {
 		return nil
 	})
 	flag.IntVar(&s.n, "n", 10000, "objects in a cluster; all other sizes scale with it")
-	flag.IntVar(&s.rounds, "rounds", 3, "first syncs, restarts and runs of the shared suite to time")
+	flag.IntVar(&s.starts, "starts", 15, "first syncs and restarts to time")
+	flag.IntVar(&s.rounds, "rounds", 3, "how often to measure changes, memory and idling, and to run the shared suite")
 	flag.IntVar(&s.changes, "changes", 21, "single changes to time")
 	flag.IntVar(&s.peerChanges, "peer-changes", 3, "single changes to time with ExternalDNS")
 	flag.DurationVar(&s.idle, "idle", 30*time.Second, "how long to watch a controller that has nothing to do")
@@ -70,8 +71,8 @@ func usage() {
 }
 
 func (s settings) run(ctx context.Context, names []string) error {
-	if s.n < 100 || min(s.rounds, s.changes, s.peerChanges) < 1 {
-		return errors.New("-n must be at least 100, and -rounds, -changes and -peer-changes at least 1")
+	if s.n < 100 || min(s.starts, s.rounds, s.changes, s.peerChanges) < 1 {
+		return errors.New("-n must be at least 100, and -starts, -rounds, -changes and -peer-changes at least 1")
 	}
 	chosen, err := chooseSuites(names)
 	if err != nil {

@@ -29,7 +29,7 @@ type Store struct {
 	mu      sync.RWMutex
 	objects map[string]*endpoint.Claim
 	byName  map[string]claimants
-	// keptNames has an entry for each object with a Problem, Unclear or UnknownNames: the names at which it has
+	// keptNames has an entry for each object whose claim [isIncomplete]: the names at which it has
 	// a claimant. They can be more than its claim names.
 	keptNames map[string][]string
 	// objectTypes outlive the objects, so that a removal can be reported with the object's type.
@@ -105,7 +105,7 @@ func eachUnlocked[V any](mu *sync.RWMutex, entries map[string]V, visit func(stri
 	mu.RUnlock()
 }
 
-// Broken returns the claims that have a Problem, Unclear or UnknownNames.
+// Broken returns the claims of objects that may want more names than they give.
 func (s *Store) Broken() []*endpoint.Claim {
 	s.mu.RLock()
 	defer s.mu.RUnlock()

@@ -13,7 +13,7 @@ import (
 type Effect struct {
 	// Names are those within the filter that have to be planned again.
 	Names []string
-	// WasBroken is set if the object's earlier claim had a Problem, Unclear or UnknownNames.
+	// WasBroken is set if the object's earlier claim was one of [Store.Broken].
 	WasBroken bool
 	// Requested is set if someone has asked for the object's zones to be checked at once.
 	Requested bool
