@@ -2,11 +2,13 @@ package service
 
 import (
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/hostmaster-dns/hostmaster/source"
 	"github.com/hostmaster-dns/hostmaster/source/internal/core"
+	"github.com/hostmaster-dns/hostmaster/source/internal/share"
 )
 
 // pod is what is kept of a Pod.
@@ -30,9 +32,15 @@ const (
 )
 
 func newPods() *source.Dependency[corev1.Pod, *pod] {
+	keyLists := share.NewPool[[]string]()
 	return &source.Dependency[corev1.Pod, *pod]{
 		Resource: core.PodResource(),
-		Reduce:   reducePod,
+		Reduce: func(p *corev1.Pod, ours source.Annotations) *pod {
+			reduced := reducePod(p, ours)
+			// The Pods of one Deployment have the same labels, which are most of what is kept.
+			reduced.keys = keyLists.Get(strings.Join(reduced.keys, "\n"), reduced.keys)
+			return reduced
+		},
 		Index: func(p *pod) []string {
 			if p.health == podNotRunning {
 				return nil
