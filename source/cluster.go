@@ -51,7 +51,7 @@ type cluster struct {
 
 // everywhere returns the objects of an input's type in the whole cluster, unfiltered.
 func (c *cluster) everywhere(in *input) informer.Collection {
-	return informer.Collection{Client: c.client, Resource: in.api.Resource, Lean: in.mayBeLean(), Timeout: c.timeout}
+	return informer.Collection{Client: c.client, Resource: in.api.Resource, Timeout: c.timeout}
 }
 
 // scopes returns one unfiltered collection for each namespace, so that a Role in each is enough.
@@ -78,6 +78,7 @@ func (c *cluster) follow(ctx context.Context, in *input, to *engine) {
 	var running sync.WaitGroup
 	for i, scope := range scopes {
 		scope.LabelSelector = in.labelSelector
+		scope.Lean = in.lean()
 		objects := informer.New(informer.Config[reductions]{
 			Collection: scope, Reduce: in.reduce, Equal: reductions.equal, Text: reductions.resource,
 			OnChange: func(c change) { to.postChange(in, c) },

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/hostmaster-dns/hostmaster/internal/informer"
 )
 
 // Dependency describes objects of the type O that a [Kind] looks up, and the value V that is kept
@@ -175,6 +177,11 @@ func (d *Dependency[O, V]) compile(shared *rules) (*dependency, error) {
 		return d.Index(value.(V))
 	}
 	return c, nil
+}
+
+// lean implements [view]. A dependency does not say which labels and annotations it reads.
+func (d *dependency) lean() *informer.Lean {
+	return &informer.Lean{Labels: true, Annotations: d.filter.annotations.keys, AnnotationPrefixes: []string{""}}
 }
 
 // reduce implements [view]. Of a malformed object it keeps the fields that did fit.

@@ -63,12 +63,6 @@ func (r *Reading) filteredOut() string {
 	return why
 }
 
-// readsAnnotation reports whether an annotation is under our prefixes, or is one that the filter tests.
-func (r *rules) readsAnnotation(key string) bool {
-	isOurs := slices.ContainsFunc(r.prefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
-	return isOurs || slices.Contains(r.filter.annotations.keys, key)
-}
-
 // whyLeftOut says why an object's labels or annotations leave it out, or returns "".
 func (r *rules) whyLeftOut(object metav1.Object, ours Annotations) string {
 	switch controller := ours["controller"]; {

@@ -24,6 +24,7 @@ func Ingress() Kind[networkingv1.Ingress] {
 		Filter:           filterIngress,
 		Class:            ingressClass,
 		Annotations:      []string{classKey},
+		IgnoresLabels:    true,
 		AddSampleAddress: addSampleAddress,
 		Inherit:          inheritClass,
 	}

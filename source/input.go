@@ -26,7 +26,8 @@ type input struct {
 // view is one use of an input: a *kind or a *dependency.
 type view interface {
 	reduce(object metav1.Object, malformed error) reduction
-	readsAnnotation(key string) bool
+	// lean returns nil if the view may read any metadata.
+	lean() *informer.Lean
 }
 
 // reduction is what one view keeps of one object.
@@ -50,10 +51,17 @@ func (in *input) sameCollection(other *input) bool {
 		slices.Equal(in.namespaces, other.namespaces) && in.labelSelector == other.labelSelector
 }
 
-// mayBeLean reports whether all views can do with [informer.Collection.Lean]. A kind with a template
-// cannot, since that may read any annotation and any field.
-func (in *input) mayBeLean() bool {
-	return !slices.ContainsFunc(in.views, func(v view) bool { return v.readsAnnotation(informer.LastAppliedKey) })
+// lean returns what the views read of the metadata, or nil if that may be anything.
+func (in *input) lean() *informer.Lean {
+	all := &informer.Lean{}
+	for _, v := range in.views {
+		lean := v.lean()
+		if lean == nil {
+			return nil
+		}
+		all.Add(lean)
+	}
+	return all
 }
 
 func (in *input) reduce(object metav1.Object, malformed error) reductions {

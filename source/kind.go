@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/internal/informer"
 )
 
 // Kind describes a kind of object that asks for DNS names. None of its functions may change an
@@ -42,6 +43,8 @@ type Kind[O any] struct {
 	Class func(object *O) string
 	// Annotations are the whole keys of those annotations outside our prefixes that are read.
 	Annotations []string
+	// IgnoresLabels is set if none of its functions reads a label. The object may then lack them.
+	IgnoresLabels bool
 	// IgnoresAnnotations is set if the annotations under our prefixes mean nothing on this kind.
 	IgnoresAnnotations bool
 	// IgnoresProperties is set if its annotations give no provider properties and no set identifier.
@@ -80,7 +83,8 @@ type kind struct {
 	// objectTypes has the value of Claim.Object for each version.
 	objectTypes []*endpoint.ObjectType
 
-	keptAnnotations                       []string
+	// metadata is what it reads of labels and annotations, apart from what a template does.
+	metadata                              informer.Lean
 	ignoresAnnotations, ignoresProperties bool
 	alwaysHasTTL, alwaysHasNamespace      bool
 
@@ -105,7 +109,11 @@ func (k Kind[O]) compile(shared *rules) (*kind, error) {
 	typed := func(object metav1.Object) *O { return any(object).(*O) }
 	c := &kind{
 		rules: shared, api: api, label: cmp.Or(k.Label, strings.ToLower(api.kind)), needs: k.Needs,
-		keptAnnotations:    slices.Concat(k.Annotations, []string{requestedAtKey}),
+		metadata: informer.Lean{
+			Labels:             !k.IgnoresLabels || !shared.filter.labels.Empty(),
+			Annotations:        slices.Concat(k.Annotations, shared.filter.annotations.keys, []string{requestedAtKey}),
+			AnnotationPrefixes: shared.prefixes,
+		},
 		ignoresAnnotations: k.IgnoresAnnotations, ignoresProperties: k.IgnoresProperties,
 		alwaysHasTTL: k.AlwaysHasTTL, alwaysHasNamespace: k.AlwaysHasNamespace,
 		read: func(r *Reading, object metav1.Object) { k.Read(r, typed(object)) },
@@ -178,9 +186,12 @@ func (k *kind) reduce(object metav1.Object, malformed error) reduction {
 	return reduction{passes: true, kept: k.trimmed(object)}
 }
 
-// readsAnnotation implements [view]. A template may read any.
-func (k *kind) readsAnnotation(key string) bool {
-	return k.templates.any() || k.rules.readsAnnotation(key) || slices.Contains(k.keptAnnotations, key)
+// lean implements [view]. A template may read anything.
+func (k *kind) lean() *informer.Lean {
+	if k.templates.any() {
+		return nil
+	}
+	return &k.metadata
 }
 
 // restored returns the object with a key, of which [kind.trimmed] has made kept.
@@ -209,7 +220,7 @@ func (k *kind) trimmed(object metav1.Object) any {
 	kept.SetResourceVersion("")
 	kept.SetAnnotations(nil)
 	for key, value := range object.GetAnnotations() {
-		if k.readsAnnotation(key) {
+		if k.metadata.HasAnnotation(key) {
 			if kept.GetAnnotations() == nil {
 				kept.SetAnnotations(map[string]string{})
 			}

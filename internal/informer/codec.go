@@ -22,7 +22,7 @@ type visitor = func(object metav1.Object, malformed error)
 // scheme, and would fail a whole page of JSON over one object.
 type codec struct {
 	Resource
-	lean bool
+	lean *Lean
 	json jsonCodec
 	// enveloped decodes protobuf in its envelope, and bare decodes it without.
 	enveloped, bare runtime.Decoder

@@ -39,9 +39,8 @@ type Collection struct {
 	// Namespace is empty for all namespaces, and for a resource that has none.
 	Namespace                    string
 	LabelSelector, FieldSelector string
-	// Lean allows the objects to lack their managed fields and the annotation [LastAppliedKey], which
-	// saves decoding half of a usual object.
-	Lean bool
+	// Lean is nil if all metadata is read.
+	Lean *Lean
 	// Timeout is how long the server may stay silent over a request. Zero means 30 seconds. An
 	// answer that keeps arriving may take any time.
 	Timeout time.Duration

@@ -1,6 +1,7 @@
 package informer
 
 import (
+	"maps"
 	"slices"
 	"testing"
 
@@ -14,8 +15,8 @@ func wholeService() *corev1.Service {
 	return &corev1.Service{
 		ObjectMeta: metav1.ObjectMeta{
 			Name: "web", Generation: 3, Finalizers: []string{"example.com/keep"},
-			Labels:        map[string]string{LastAppliedKey: "a label"},
-			Annotations:   map[string]string{"a": LastAppliedKey, LastAppliedKey: "{}", LastAppliedKey + "-too": "", "z": "last"},
+			Labels:        map[string]string{lastAppliedKey: "a label"},
+			Annotations:   map[string]string{"a": lastAppliedKey, lastAppliedKey: "{}", lastAppliedKey + "-too": "", "z": "last"},
 			ManagedFields: []metav1.ManagedFieldsEntry{{Manager: "helm"}, {Manager: "controller"}},
 		},
 		Spec: corev1.ServiceSpec{ClusterIP: "192.0.2.1"},
@@ -23,17 +24,30 @@ func wholeService() *corev1.Service {
 }
 
 func TestALeanObjectLacksOnlyWhatItMay(t *testing.T) {
-	for _, lean := range []bool{false, true} {
+	for _, c := range []struct {
+		lean        Lean
+		annotations []string
+	}{
+		{Lean{}, nil},
+		{Lean{Labels: true, Annotations: []string{"z", "kubectl"}}, []string{"z"}},
+		{Lean{AnnotationPrefixes: []string{""}}, []string{"a", lastAppliedKey + "-too", "z"}},
+		{Lean{Annotations: []string{lastAppliedKey}, AnnotationPrefixes: []string{"a"}}, []string{"a", lastAppliedKey}},
+	} {
 		want := wholeService()
 		data, err := want.Marshal()
 		require.NoError(t, err)
-		if lean {
-			want.ManagedFields = nil
-			delete(want.Annotations, LastAppliedKey)
-		}
 		got := &corev1.Service{}
-		require.NoError(t, codec{lean: lean}.unmarshalObject(data, got))
-		assert.Equal(t, want, got)
+		require.NoError(t, codec{lean: &c.lean}.unmarshalObject(data, got))
+
+		want.ManagedFields = nil
+		maps.DeleteFunc(want.Annotations, func(key, _ string) bool { return !slices.Contains(c.annotations, key) })
+		if c.annotations == nil {
+			want.Annotations = nil
+		}
+		if !c.lean.Labels {
+			want.Labels = nil
+		}
+		assert.Equal(t, want, got, "%+v", c.lean)
 	}
 }
 
@@ -42,7 +56,7 @@ func TestALeanObjectThatIsCutShortFailsAsAWholeOneDoes(t *testing.T) {
 	require.NoError(t, err)
 	for length := range data {
 		whole := new(corev1.Service).Unmarshal(data[:length])
-		lean := codec{lean: true}.unmarshalObject(slices.Clone(data[:length]), &corev1.Service{})
+		lean := codec{lean: &Lean{}}.unmarshalObject(slices.Clone(data[:length]), &corev1.Service{})
 		assert.Equal(t, whole, lean, "after %d bytes", length)
 	}
 }

@@ -34,11 +34,20 @@ type reportLog struct {
 	entry *logrus.Entry
 	// shared are the fields that the logger came with.
 	shared logrus.Fields
+	// gather calls a function that writes many lines.
+	gather func(logLines func())
 }
+
+// gatherer is a logger's output that can write many lines at once, as that of the command can.
+type gatherer interface{ Gather(logLines func()) }
 
 func newReportLog(log logrus.FieldLogger) *reportLog {
 	entry := log.WithFields(nil)
-	return &reportLog{entry: entry, shared: maps.Clone(entry.Data)}
+	l := &reportLog{entry: entry, shared: maps.Clone(entry.Data), gather: func(logLines func()) { logLines() }}
+	if out, gathers := entry.Logger.Out.(gatherer); gathers {
+		l.gather = out.Gather
+	}
+	return l
 }
 
 func (l *reportLog) write(report *Report) {

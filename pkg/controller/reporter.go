@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,8 +15,12 @@ import (
 	"github.com/hostmaster-dns/hostmaster/pkg/plan"
 )
 
-// reportBacklog is how far the work may run ahead of the log: about one batch.
-const reportBacklog = writer.MaxBatch
+const (
+	// reportBacklog is how far the work may run ahead of the log: about one batch.
+	reportBacklog = writer.MaxBatch
+	// reportsAtOnce is the most lines that are written to the log together.
+	reportsAtOnce = 100
+)
 
 // reporter delivers reports to the log and to OnReport, in order and from a goroutine of its own.
 // Adding a report never blocks, so no lock is ever held while someone else's code runs.
@@ -48,9 +53,9 @@ func (r *reporter) start() (stop func()) {
 	var delivering sync.WaitGroup
 	delivering.Go(func() {
 		for reports := r.take(); reports != nil; reports = r.take() {
-			for i, report := range reports {
-				reports[i] = nil // Its records are freed as soon as it has been delivered.
-				r.deliver(report)
+			for some := range slices.Chunk(reports, reportsAtOnce) {
+				r.deliver(some)
+				clear(some) // Their records are freed as soon as they have been delivered.
 			}
 		}
 	})
@@ -76,12 +81,20 @@ func (r *reporter) take() []*Report {
 	return reports
 }
 
-func (r *reporter) deliver(report *Report) {
-	r.deliveringSince.Store(new(time.Now()))
+func (r *reporter) deliver(reports []*Report) {
 	defer r.deliveringSince.Store(nil)
-	r.identify(report)
-	r.log.write(report)
-	if r.options.OnReport != nil {
+	r.log.gather(func() {
+		for _, report := range reports {
+			r.deliveringSince.Store(new(time.Now()))
+			r.identify(report)
+			r.log.write(report)
+		}
+	})
+	if r.options.OnReport == nil {
+		return
+	}
+	for _, report := range reports {
+		r.deliveringSince.Store(new(time.Now()))
 		r.options.OnReport(*report)
 	}
 }

@@ -39,6 +39,7 @@ func Kind(options Options) (source.AnyKind, error) {
 		Read:              p.read,
 		Trim:              trim,
 		Annotations:       []string{core.KopsExternalKey, core.KopsInternalKey},
+		IgnoresLabels:     true,
 		IgnoresProperties: true,
 		Inherit:           inheritNode,
 	}, nil

@@ -14,7 +14,7 @@ import (
 // New returns a logger that writes lines of text, or of JSON, to out.
 func New(out io.Writer, level logrus.Level, json bool) *logrus.Logger {
 	log := logrus.New()
-	log.SetOutput(out)
+	log.SetOutput(&output{to: out})
 	log.SetLevel(level)
 	if json {
 		log.SetFormatter(&logrus.JSONFormatter{TimestampFormat: time.RFC3339Nano, DisableHTMLEscape: true})

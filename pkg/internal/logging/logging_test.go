@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -19,6 +20,27 @@ func TestAMessageStaysOneLine(t *testing.T) {
 		New(&out, logrus.InfoLevel, asJSON).WithField("name", "a\nb").Info("one\nlevel=error msg=two")
 		assert.Equal(t, 1, strings.Count(out.String(), "\n"), out.String())
 	}
+}
+
+// writes has the text of each call of Write.
+type writes []string
+
+func (w *writes) Write(text []byte) (int, error) {
+	*w = append(*w, string(text))
+	return len(text), nil
+}
+
+func TestGatheredLinesAreOneWriteAndKeepTheirOrder(t *testing.T) {
+	var got writes
+	out := &output{to: &got}
+	fmt.Fprintln(out, "before")
+	out.Gather(func() {
+		fmt.Fprintln(out, "one")
+		fmt.Fprintln(out, "two")
+	})
+	out.Gather(func() {})
+	fmt.Fprintln(out, "after")
+	assert.Equal(t, writes{"before\n", "one\ntwo\n", "after\n"}, got)
 }
 
 func TestKlogGoesToTheLoggerWithoutBodies(t *testing.T) {

@@ -44,9 +44,10 @@ func (z *zone) Normalize(ctx context.Context, wanted []endpoint.Record) ([]endpo
 
 // appendAdjusted appends the wanted sets as the plugin would store them.
 func (z *zone) appendAdjusted(ctx context.Context, adjusted, wanted []endpoint.Record) ([]endpoint.Record, error) {
+	defer z.stock.takeBack()
 	asked := make([]*endpoint.Endpoint, len(wanted))
 	for i := range wanted {
-		asked[i] = toEndpoint(&wanted[i])
+		asked[i] = z.stock.lend(toEndpoint(&wanted[i]))
 		if wanted[i].Type == endpoint.RecordTypeTXT {
 			asked[i].Targets = z.newValues(endpoint.Edit{New: &wanted[i]})
 		}

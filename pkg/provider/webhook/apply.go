@@ -99,7 +99,7 @@ func (z *zone) amend(change endpoint.Change, edit endpoint.Edit) {
 		edit.New.Values = z.newValues(edit)
 		edit.New.Token = ""
 		if spelled := z.spellings.of(change, edit); !slices.Equal(spelled, edit.New.Properties) {
-			written := toEndpoint(edit.New)
+			written := new(toEndpoint(edit.New))
 			written.ProviderSpecific = spelled
 			edit.New.Token = token([]*endpoint.Endpoint{written})
 		}

@@ -189,7 +189,7 @@ func (h *handler) list(ctx context.Context) ([]*endpoint.Endpoint, error) {
 			if set.Type == endpoint.RecordTypeTXT {
 				set.Values = servedTexts(set.Values)
 			}
-			all = append(all, toEndpoint(&set))
+			all = append(all, new(toEndpoint(&set)))
 		})
 		if err != nil {
 			return nil, fmt.Errorf("zone %s: %w", z.info.ID, err)
@@ -233,7 +233,7 @@ func (h *handler) adjust(ctx context.Context, asked []*endpoint.Endpoint) ([]*en
 			if set.Type == endpoint.RecordTypeTXT {
 				set.Values = servedTexts(set.Values)
 			}
-			e := toEndpoint(&set)
+			e := new(toEndpoint(&set))
 			e.Labels = labels[unitOf(&set)]
 			adjusted = append(adjusted, e)
 		}

@@ -65,7 +65,7 @@ func token(pieces []*endpoint.Endpoint) string {
 func asRead(set *endpoint.Record) []*endpoint.Endpoint {
 	var pieces []*endpoint.Endpoint
 	if set.Token == "" || json.Unmarshal([]byte(set.Token), &pieces) != nil || len(pieces) == 0 {
-		return []*endpoint.Endpoint{toEndpoint(set.Clone())}
+		return []*endpoint.Endpoint{new(toEndpoint(set.Clone()))}
 	}
 	return pieces
 }

@@ -48,8 +48,8 @@ func keyOf(e *endpoint.Endpoint) endpoint.Key {
 }
 
 // toEndpoint returns set as ExternalDNS would send it. The endpoint may share its lists with set.
-func toEndpoint(set *endpoint.Record) *endpoint.Endpoint {
-	return &endpoint.Endpoint{
+func toEndpoint(set *endpoint.Record) endpoint.Endpoint {
+	return endpoint.Endpoint{
 		DNSName: set.Name, RecordType: set.Type, SetIdentifier: set.SetIdentifier,
 		RecordTTL: set.TTL, Targets: stored.AsExternalDNS(set.Type, set.Values), ProviderSpecific: set.Properties,
 	}

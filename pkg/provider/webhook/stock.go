@@ -2,23 +2,22 @@ package webhook
 
 import "github.com/hostmaster-dns/hostmaster/endpoint"
 
-// stock lends the endpoints of one write, and takes them back for the next. A first sync would otherwise
+// stock lends the endpoints of one request, and takes them back for the next. A first sync would otherwise
 // make a map of labels for each set. The zero value is empty.
 type stock struct {
 	all  []*endpoint.Endpoint
 	lent int
 }
 
-// lend returns a copy of e that has an empty map of labels.
-func (s *stock) lend(e *endpoint.Endpoint) *endpoint.Endpoint {
+// lend returns a copy of e with an empty map of labels.
+func (s *stock) lend(e endpoint.Endpoint) *endpoint.Endpoint {
 	if s.lent == len(s.all) {
 		s.all = append(s.all, &endpoint.Endpoint{Labels: endpoint.Labels{}})
 	}
 	lent := s.all[s.lent]
 	s.lent++
-	labels := lent.Labels
-	*lent = *e
-	lent.Labels = labels
+	e.Labels = lent.Labels
+	*lent = e
 	return lent
 }
 
