@@ -11,7 +11,6 @@ import (
 	"github.com/miekg/dns"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
-	"github.com/hostmaster-dns/hostmaster/endpoint/rdata"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/stored"
 )
 
@@ -53,13 +52,12 @@ func compile(record *endpoint.Record) (recordSet, error) {
 	case redirects && strings.HasPrefix(record.Name, "*."): // RFC 4592 gives them no meaning
 		return set, errors.New("a wildcard cannot have this type")
 	}
+	header := dns.RR_Header{Name: owner, Class: dns.ClassINET, Rrtype: dns.StringToType[record.Type], Ttl: uint32(record.TTL)}
 	for _, value := range set.Values {
-		rr, err := parseValue(record.Type, value)
+		rr, err := parseValue(header, value)
 		if err != nil {
 			return set, fmt.Errorf("%q is not a value of that type", value)
 		}
-		rr.Header().Name = owner
-		rr.Header().Ttl = uint32(record.TTL)
 		set.rrs = append(set.rrs, rr)
 	}
 	if answer := (dns.Msg{Answer: set.rrs, Compress: true}); answer.Len() > dns.MaxMsgSize-dns.MinMsgSize {
@@ -68,13 +66,13 @@ func compile(record *endpoint.Record) (recordSet, error) {
 	return set, nil
 }
 
-func parseValue(recordType, value string) (dns.RR, error) {
-	if recordType == endpoint.RecordTypeTXT {
+func parseValue(header dns.RR_Header, value string) (dns.RR, error) {
+	if header.Rrtype == dns.TypeTXT {
 		value = endpoint.QuoteTXT(endpoint.UnquoteTXT(value))
 	}
 	// The parser would take these for a record without data, and for the end of the record.
 	if strings.TrimSpace(value) == "" || strings.ContainsFunc(value, unicode.IsControl) {
 		return nil, dns.ErrRdata
 	}
-	return rdata.ToRR(recordType, value)
+	return stored.RR(header, value)
 }

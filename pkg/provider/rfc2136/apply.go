@@ -9,6 +9,7 @@ import (
 	"github.com/miekg/dns"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
+	"github.com/hostmaster-dns/hostmaster/endpoint/rdata"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
 )
 
@@ -41,7 +42,7 @@ func asStored(set *endpoint.Record) {
 	set.Token = ""
 	if set.Type == endpoint.RecordTypeTXT {
 		for i, value := range set.Values {
-			set.Values[i] = quotedTXT(value)
+			set.Values[i] = rdata.ZoneFile(endpoint.RecordTypeTXT, value)
 		}
 		slices.Sort(set.Values)
 	}

@@ -3,12 +3,11 @@ package rfc2136
 import (
 	"errors"
 	"fmt"
-	"net/netip"
 
 	"github.com/miekg/dns"
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
-	"github.com/hostmaster-dns/hostmaster/endpoint/rdata"
+	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/stored"
 )
 
 // recordsOf returns the records of a set, with the given TTL.
@@ -41,53 +40,11 @@ func headerOf(name string, class, recordType uint16) (dns.RR_Header, error) {
 }
 
 func encodeValue(header dns.RR_Header, value string) (dns.RR, error) {
-	switch header.Rrtype {
-	case dns.TypeA, dns.TypeAAAA:
-		addr, _ := netip.ParseAddr(value)
-		if header.Rrtype == dns.TypeA && addr.Is4() {
-			return &dns.A{Hdr: header, A: addr.AsSlice()}, nil
-		}
-		if header.Rrtype == dns.TypeAAAA && addr.Is6() {
-			return &dns.AAAA{Hdr: header, AAAA: addr.AsSlice()}, nil
-		}
-		return nil, errors.New("it is not an address of that type")
-	case dns.TypeCNAME:
-		if _, ok := dns.IsDomainName(dns.Fqdn(value)); !ok {
-			return nil, errors.New("it is not a DNS name")
-		}
-		return &dns.CNAME{Hdr: header, Target: dns.Fqdn(value)}, nil
-	case dns.TypeTXT:
-		return &dns.TXT{Hdr: header, Txt: splitTXT(value)}, nil
+	if header.Rrtype != dns.TypeCNAME {
+		return stored.RR(header, value)
 	}
-	rr, err := rdata.ToRR(dns.Type(header.Rrtype).String(), value)
-	if err != nil {
-		return nil, err
+	if _, ok := dns.IsDomainName(dns.Fqdn(value)); !ok {
+		return nil, errors.New("it is not a DNS name")
 	}
-	*rr.Header() = header
-	return rr, nil
-}
-
-// splitTXT returns the quoted strings of a value, still escaped, as [dns.TXT] has them.
-func splitTXT(value string) (parts []string) {
-	value = quotedTXT(value)
-	start := 0
-	for i := 0; i < len(value); i++ {
-		switch {
-		case value[i] == '\\':
-			i++
-		case value[i] == '"' && start == 0:
-			start = i + 1
-		case value[i] == '"':
-			parts = append(parts, value[start:i])
-			start = 0
-		}
-	}
-	return parts
-}
-
-func quotedTXT(value string) string {
-	if endpoint.UnquoteTXT(value) == value {
-		return endpoint.QuoteTXT(value)
-	}
-	return value
+	return &dns.CNAME{Hdr: header, Target: dns.Fqdn(value)}, nil
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/hostmaster-dns/hostmaster/endpoint"
 	"github.com/hostmaster-dns/hostmaster/pkg/provider"
+	"github.com/hostmaster-dns/hostmaster/pkg/provider/internal/jsonapi"
 )
 
 const (
@@ -103,7 +104,7 @@ func (h *handler) serveApply(w http.ResponseWriter, r *http.Request) {
 }
 
 func decode[T any](w http.ResponseWriter, r *http.Request, into *T) bool {
-	err := json.NewDecoder(http.MaxBytesReader(w, r.Body, maxRequest)).Decode(into)
+	err := jsonapi.Read(http.MaxBytesReader(w, r.Body, maxRequest), into)
 	if _, large := errors.AsType[*http.MaxBytesError](err); large {
 		http.Error(w, fmt.Sprintf("the request is larger than %d MB", maxRequest>>20), http.StatusRequestEntityTooLarge)
 	} else if err != nil {

@@ -190,6 +190,8 @@ func TestStatuses(t *testing.T) {
 	assert.Equal(t, "4", throttled.Header().Get("Retry-After"))
 	assert.Equal(t, http.StatusBadRequest, send(h, "POST /records", `{"create":`).Code)
 	assert.Equal(t, http.StatusBadRequest, send(h, "POST /records", `{"updateOld":[{}]}`).Code)
+	huge := `{"create":[` + strings.Repeat(`{"other":"`+strings.Repeat("x", 1<<20)+`"},`, 129)
+	assert.Equal(t, http.StatusRequestEntityTooLarge, send(h, "POST /records", huge).Code)
 
 	fromAPage, reply := httptest.NewRequest(http.MethodPost, "/records", strings.NewReader(create)), httptest.NewRecorder()
 	fromAPage.Header.Set("Sec-Fetch-Site", "cross-site")

@@ -19,6 +19,9 @@ func newReply(body io.Reader) *Reply {
 		json.MatchCaseInsensitiveNames(true), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))}
 }
 
+// Read decodes the first value in body as a [Reply] would.
+func Read(body io.Reader, target any) error { return newReply(body).Decode(target) }
+
 // Decode reads the next value into what target points at.
 func (r *Reply) Decode(target any) error { return json.UnmarshalDecode(r.tokens, target) }
 
