@@ -6,27 +6,34 @@ import "slices"
 // The zero value is empty.
 type backlog struct {
 	cause Cause
-	// names may be out of order and have repeats while unsorted is set.
-	names    []string
-	unsorted bool
+	names []string
+	// sorted is how many of the names, from the front, are in order and distinct.
+	sorted int
 }
 
+// add keeps few repeats. At a restart each name comes three times: for its claim, its record and
+// its ownership record.
 func (b *backlog) add(name string, cause Cause) {
 	if len(b.names) > 0 {
 		cause = cause.Merge(b.cause)
 	}
 	b.cause = cause
+	if _, found := slices.BinarySearch(b.names[:b.sorted], name); found {
+		return
+	}
 	b.names = append(b.names, name)
-	b.unsorted = true
+	if len(b.names) > 2*b.sorted {
+		b.sort()
+	}
 }
 
 func (b *backlog) sort() {
-	if !b.unsorted {
+	if b.sorted == len(b.names) {
 		return
 	}
 	slices.Sort(b.names)
-	b.names = slices.Clone(slices.Compact(b.names)) // The copy frees the room of the repeats.
-	b.unsorted = false
+	b.names = slices.Compact(b.names)
+	b.sorted = len(b.names)
 }
 
 func (b *backlog) has(name string) bool {
@@ -41,6 +48,7 @@ func (b *backlog) take(n int) []string {
 	n = min(n, len(b.names))
 	taken := b.names[:n]
 	b.names = b.names[n:]
+	b.sorted = len(b.names)
 	if len(b.names) == 0 {
 		b.names = nil
 	}

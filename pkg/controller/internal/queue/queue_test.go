@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"strconv"
 	"testing"
 	"time"
 
@@ -75,6 +76,16 @@ func TestTheBacklogIsHandedOutOnceAndBehindFreshNames(t *testing.T) {
 	assert.Equal(t, 1, q.Counts().Unwitnessed)
 	assert.Equal(t, []string{"e"}, take(&q, 3))
 	assert.Zero(t, q.Counts().All)
+}
+
+func TestTheBacklogKeepsFewRepeats(t *testing.T) {
+	const names = 1000
+	var q Queue
+	for i := range 5 * names {
+		q.AddToBacklog(strconv.Itoa(i%names), Cause{Unwitnessed: true})
+		assert.LessOrEqual(t, q.Counts().All, 2*names)
+	}
+	assert.Len(t, take(&q, 5*names), names)
 }
 
 func TestAWaitingNameTakesOnTheCauseOfTheBacklog(t *testing.T) {

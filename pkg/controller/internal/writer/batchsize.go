@@ -37,6 +37,10 @@ func (b *BatchSize) Next(now time.Time) int {
 	return size
 }
 
+// Swept notes how many names a sweep has left in line, and how many the zone has. A zone with that
+// many has probably been written before, so the first batch will need no write either.
+func (b *BatchSize) Swept(inLine, inZone int) { b.quiet = inLine > MaxBatch && inZone >= inLine }
+
 // NothingToSend notes that none of the names that were planned needed a write.
 func (b *BatchSize) NothingToSend(planned int) { b.quiet = b.quiet || planned >= quietBatch }
 

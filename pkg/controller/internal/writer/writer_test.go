@@ -113,6 +113,17 @@ func TestBatchesAreSmallWhileNothingNeedsAWrite(t *testing.T) {
 	assert.Equal(t, MaxBatch, size.Next(now))
 }
 
+func TestTheFirstBatchIsSmallOnlyInALargeZoneThatHasItsNames(t *testing.T) {
+	first := func(inLine, inZone int) int {
+		var size BatchSize
+		size.Swept(inLine, inZone)
+		return size.Next(time.Unix(1000, 0))
+	}
+	assert.Equal(t, quietBatch, first(10_000, 20_000))
+	assert.Equal(t, MaxBatch, first(10_000, 2), "a first sync")
+	assert.Equal(t, MaxBatch, first(MaxBatch, 20_000), "all fit into one call")
+}
+
 func TestBatchesStaySmallForAWhileAfterATimeout(t *testing.T) {
 	now := time.Unix(1000, 0)
 	var size BatchSize

@@ -106,6 +106,7 @@ func (w *worker) advanceState() {
 	if w.sweepDue && z.Status().State >= Loaded {
 		w.sweepDue = false
 		unwatched := z.sweep()
+		w.syncer.batchSize.Swept(z.queue.Counts().InLine, z.mirror.Len())
 		z.updateStatus(func(s *Status) {
 			s.State = s.State.next(swept)
 			s.SweepPending = false
