@@ -15,15 +15,20 @@ type objectID struct {
 
 // dependent is an object whose claim rests on other objects.
 type dependent struct {
-	objectID
-	// kept is the object as [kind.trimmed] has left it.
-	kept any
-	// queries are the lookups of its last reading.
-	queries []query
+	*lookups
+	kept *keptObject
 	// told is the claim that the receiver has.
 	told  *endpoint.Claim
 	cause cause
 }
+
+// lookups are the queries of a dependent's last reading. Dependents share them, so they are never changed.
+type lookups struct {
+	kind    *kind
+	queries []query
+}
+
+func (d *dependent) key() string { return d.kind.keyOfResource(d.kept.resource) }
 
 // hasAsked reports whether one of its queries starts with first, and has all its keys among changed.
 func (d *dependent) hasAsked(first query, changed []query) bool {
@@ -58,10 +63,10 @@ func newDependents() *dependents {
 }
 
 // put adds or replaces an object. told is its claim so far, if it was no dependent until now.
-func (s *dependents) put(id objectID, kept any, told *endpoint.Claim, witnessed bool) {
+func (s *dependents) put(id objectID, kept *keptObject, told *endpoint.Claim, witnessed bool) {
 	d := s.byKey[id.kind][id.key]
 	if d == nil {
-		d = &dependent{objectID: id, told: told}
+		d = &dependent{lookups: &lookups{kind: id.kind}, told: told}
 		if s.byKey[id.kind] == nil {
 			s.byKey[id.kind] = map[string]*dependent{}
 		}
@@ -95,25 +100,32 @@ func (s *dependents) setQueries(d *dependent, queries []query, waiting bool) {
 	for _, q := range d.queries {
 		s.readers.remove(q.first(), d)
 	}
-	d.queries = s.sharedCopy(queries)
+	d.lookups = s.sharedLookups(d.kind, queries)
 	for _, q := range queries {
 		s.readers.add(q.first(), d)
 	}
 }
 
-// sharedCopy returns a copy of queries that must not be changed. The routes of one Gateway all make
-// the same queries, so it looks whether one other reader has such a copy.
-func (s *dependents) sharedCopy(queries []query) []query {
+// readersCompared is how many readers of a query [dependents.sharedLookups] looks at.
+const readersCompared = 8
+
+// sharedLookups returns lookups with a copy of queries. The routes of one Gateway all make the same
+// queries, so it first looks whether another reader has such lookups.
+func (s *dependents) sharedLookups(k *kind, queries []query) *lookups {
 	if len(queries) == 0 {
-		return nil
+		return &lookups{kind: k}
 	}
+	compared := 0
 	for other := range s.readers[queries[0].first()] {
-		if slices.Equal(other.queries, queries) {
-			return other.queries
+		if other.kind == k && slices.Equal(other.queries, queries) {
+			return other.lookups
 		}
-		break
+		compared++
+		if compared == readersCompared {
+			break
+		}
 	}
-	return slices.Clone(queries)
+	return &lookups{kind: k, queries: slices.Clone(queries)}
 }
 
 // touch marks the objects that made any of the queries, whose answers have changed.
@@ -157,7 +169,7 @@ func (s *dependents) takeTouched() []*dependent {
 		return nil
 	}
 	touched := slices.SortedFunc(maps.Keys(s.touched), func(a, b *dependent) int {
-		return cmp.Or(cmp.Compare(a.kind.label, b.kind.label), cmp.Compare(a.key, b.key))
+		return cmp.Or(cmp.Compare(a.kind.label, b.kind.label), cmp.Compare(a.kept.resource, b.kept.resource))
 	})
 	s.touched = map[*dependent]struct{}{}
 	return touched

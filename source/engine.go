@@ -164,7 +164,7 @@ func (e *engine) apply(in *input, c change) {
 func (e *engine) applyToKind(k *kind, c change, old, now reduction) {
 	id := objectID{kind: k, key: c.Key}
 	if now.kept != nil {
-		e.dependents.put(id, now.kept, old.claim, c.Witnessed)
+		e.dependents.put(id, now.kept.(*keptObject), old.claim, c.Witnessed)
 		return
 	}
 	told := old.claim
@@ -177,7 +177,8 @@ func (e *engine) applyToKind(k *kind, c change, old, now reduction) {
 // readDependents reads the objects whose own state or lookups have changed.
 func (e *engine) readDependents() {
 	for _, d := range e.dependents.takeTouched() {
-		r := d.kind.newReading(d.kind.restored(d.key, d.kept), e.find)
+		r := d.kind.newReading(d.kind.restored(d.kept), e.find)
+		r.claim.Resource = d.kept.resource // This is the same text, which is then in memory once.
 		claim := r.run().Claim
 		e.dependents.setQueries(d, r.queries, r.waiting)
 		if r.waiting {

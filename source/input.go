@@ -36,7 +36,7 @@ type reduction struct {
 	passes bool
 	// claim is that of an object that looks nothing up. It is shared with the receiver.
 	claim *endpoint.Claim
-	// kept is a dependency's value, or the trimmed object if that has to look something up.
+	// kept is a dependency's value, or the *keptObject of an object that has to look something up.
 	kept any
 }
 
@@ -87,10 +87,14 @@ func (r reductions) at(view int) reduction {
 	return r[view]
 }
 
-// resource returns that of the first view's claim, or "".
+// resource returns the object's resource if the first view holds that, or "".
 func (r reductions) resource() string {
-	if claim := r.at(0).claim; claim != nil {
-		return claim.Resource
+	first := r.at(0)
+	if first.claim != nil {
+		return first.claim.Resource
+	}
+	if kept, ok := first.kept.(*keptObject); ok {
+		return kept.resource
 	}
 	return ""
 }

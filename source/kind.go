@@ -158,6 +158,15 @@ func (k *kind) resourceAt(key string) string {
 	return k.label + "/" + key
 }
 
+// keyOfResource is the reverse of [kind.resourceAt].
+func (k *kind) keyOfResource(resource string) string {
+	key := resource[len(k.label)+len("/"):]
+	if k.alwaysHasNamespace {
+		return strings.TrimPrefix(key, "/")
+	}
+	return key
+}
+
 // objectType returns the type that object was read at. Objects in a list of a built-in kind do not say.
 func (k *kind) objectType(object metav1.Object) *endpoint.ObjectType {
 	typed, ok := object.(interface{ GetObjectKind() schema.ObjectKind })
@@ -183,7 +192,7 @@ func (k *kind) reduce(object metav1.Object, malformed error) reduction {
 	if len(r.queries) == 0 || malformed != nil {
 		return reduction{passes: trace.Dropped == "" || trace.Claim != nil, claim: trace.Claim}
 	}
-	return reduction{passes: true, kept: k.trimmed(object)}
+	return reduction{passes: true, kept: &keptObject{resource: trace.Resource, trimmed: k.trimmed(object)}}
 }
 
 // lean implements [view]. A template may read anything.
@@ -192,48 +201,6 @@ func (k *kind) lean() *informer.Lean {
 		return nil
 	}
 	return &k.metadata
-}
-
-// restored returns the object with a key, of which [kind.trimmed] has made kept.
-func (k *kind) restored(key string, kept any) metav1.Object {
-	if object, isWhole := kept.(metav1.Object); isWhole {
-		return object
-	}
-	object := k.unpack(kept)
-	object.SetName(key)
-	if namespace, name, namespaced := strings.Cut(key, "/"); namespaced {
-		object.SetNamespace(namespace)
-		object.SetName(name)
-	}
-	return object
-}
-
-// trimmed returns the parts of an object that are needed to read it again, packed if the kind can.
-func (k *kind) trimmed(object metav1.Object) any {
-	if k.templates.any() {
-		return object
-	}
-	kept := k.api.shallowCopy(object)
-	kept.SetManagedFields(nil)
-	kept.SetOwnerReferences(nil)
-	kept.SetFinalizers(nil)
-	kept.SetResourceVersion("")
-	kept.SetAnnotations(nil)
-	for key, value := range object.GetAnnotations() {
-		if k.metadata.HasAnnotation(key) {
-			if kept.GetAnnotations() == nil {
-				kept.SetAnnotations(map[string]string{})
-			}
-			kept.GetAnnotations()[key] = value
-		}
-	}
-	if k.trim != nil {
-		k.trim(kept)
-	}
-	if k.pack != nil {
-		return k.pack(kept)
-	}
-	return kept
 }
 
 // templateData returns a shallow copy of object that has its apiVersion and kind.

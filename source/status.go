@@ -65,10 +65,10 @@ func (e *engine) count(k *kind, c change, old, now reduction) {
 func (e *engine) countReading(d *dependent, givenUp bool) {
 	state := e.states[d.kind]
 	if !givenUp {
-		delete(state.givenUp, d.key)
+		delete(state.givenUp, d.key())
 		return
 	}
-	state.givenUp[d.key] = struct{}{}
+	state.givenUp[d.key()] = struct{}{}
 	if state.allFilteredOut() {
 		e.updateStatus(d.kind)
 	}
